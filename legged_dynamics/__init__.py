@@ -1,0 +1,1 @@
+"""Dynamics, state estimation and CoP planning for any legged robot."""

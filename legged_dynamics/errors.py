@@ -1,0 +1,43 @@
+"""The errors a user can cause. Each reads as one line that names the cause and the cure."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from importlib import import_module
+from types import ModuleType
+
+
+class LeggedDynamicsError(Exception):
+    """Base of every error that the package raises on bad input."""
+
+
+class ConfigError(LeggedDynamicsError):
+    """A parameter, or the file that holds it, is wrong."""
+
+
+class UrdfError(LeggedDynamicsError):
+    """A robot description cannot be read, or describes no usable robot."""
+
+
+class MessageError(LeggedDynamicsError):
+    """A serialised message does not have the layout of its type."""
+
+
+class BagError(LeggedDynamicsError):
+    """A bag cannot be read, or lacks what is needed."""
+
+
+def suggestion(name: str, valid: Iterable[str]) -> str:
+    """Return a sentence that offers the valid name nearest to a wrong one."""
+    nearest = get_close_matches(name, list(valid), n=1, cutoff=0.0)
+    return f"Did you mean '{nearest[0]}'?" if nearest else 'There is none to choose from.'
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say in one line which extra provides it."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        raise LeggedDynamicsError(
+            f"{error.name} is not installed. In the package's folder, run: "
+            f"pip install '.[{extra}]'"
+        ) from None

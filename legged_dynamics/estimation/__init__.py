@@ -1,0 +1,1 @@
+"""From samples to base state, contacts, torques and forces."""

@@ -1,0 +1,8 @@
+"""Parameters of the planner."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class PlannerParameters:
+    pass

@@ -1,0 +1,1 @@
+"""The nodes, and all that touches rclpy."""

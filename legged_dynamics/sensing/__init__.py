@@ -1,0 +1,1 @@
+"""From messages to aligned, checked sensor samples."""
