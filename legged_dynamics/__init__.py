@@ -1,1 +1,3 @@
 """Dynamics, state estimation and CoP planning for any legged robot."""
+
+__version__ = '0.1.0'

@@ -1,0 +1,1 @@
+"""The `legged-dynamics` command: one module for each of its subcommands."""
