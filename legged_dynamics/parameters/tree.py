@@ -37,6 +37,9 @@ class Parameters:
         "the config's folder. By default `robot_description`.",
     )
     robot_description: str = parameter('', "The URDF's text. By default read from that topic.")
+    omit_links: tuple[str, ...] = parameter(
+        (), 'Links of the URDF that the robot lacks. What hangs from them is left out too.'
+    )
     feet: tuple[str, ...] = parameter(
         (), 'The links that touch the ground. By default found in the URDF.'
     )
