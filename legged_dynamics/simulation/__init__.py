@@ -1,0 +1,1 @@
+"""A robot in MuJoCo, its noisy sensors, and the controller that walks it."""
