@@ -1,10 +1,13 @@
 """The snapshot that `dynamics/bodies` carries, and that the planner starts from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from legged_dynamics.arrays import Array, Mask
+from legged_dynamics.errors import MessageError
+from legged_dynamics.sensing import wire
 
 BASE, COM, FEET = 0, 1, slice(2, None)
 
@@ -27,3 +30,22 @@ class Bodies:
     def contacts(self) -> Mask:
         """Which feet are on the ground: those whose wrench is not exactly zero."""
         return np.asarray(self.wrenches[FEET].any(axis=1))
+
+
+def bodies_template(frame: str, feet: Sequence[str]) -> wire.Template:
+    return wire.Template(wire.BODIES, [frame, 'base', 'com', *feet], [2 + len(feet)] * 4)
+
+
+def write_bodies(template: wire.Template, bodies: Bodies) -> bytes:
+    arrays = bodies.poses, bodies.twists, bodies.wrenches
+    return template.write(bodies.stamp, np.concatenate(arrays, axis=None))
+
+
+def read_bodies(template: wire.Template, data: bytes) -> Bodies:
+    """Read a message whose template a `wire.Reader` found. Its texts are the frame and names."""
+    rows = template.counts[0]
+    if template.counts != [rows] * 4:
+        raise MessageError('bodies needs a transform, a twist and a wrench for each name')
+    numbers = template.numbers(data)
+    twists, wrenches = numbers[7 * rows :].reshape(2, rows, 6)
+    return Bodies(template.stamp(data), numbers[: 7 * rows].reshape(rows, 7), twists, wrenches)

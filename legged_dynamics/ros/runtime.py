@@ -1,0 +1,126 @@
+"""What every node shares: start-up, the wait between messages, housekeeping and a clean exit."""
+
+import gc
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import rclpy
+from rclpy.exceptions import InvalidTopicNameException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from legged_dynamics.errors import ConfigError, LeggedDynamicsError
+from legged_dynamics.model import Robot, load_robot
+from legged_dynamics.parameters import Parameters, updated
+from legged_dynamics.ros.diagnostics import Diagnostics
+from legged_dynamics.ros.settings import Settings, split_arguments
+from legged_dynamics.ros.transport import Inlet, Outlet, Waiter
+from legged_dynamics.sensing.wire import SECOND, STRING, Template
+from legged_dynamics.status import Level, Status
+
+# Services, `/clock`, diagnostics and Ctrl-C are seen to this often.
+HOUSEKEEPING = SECOND // 10
+
+
+class Runtime:
+    """A node that its owner drives: call `wait`, take what has come, publish, and repeat."""
+
+    def __init__(self, name: str, options: Sequence[tuple[str, str]]) -> None:
+        self.node = rclpy.create_node(name)
+        self.settings = Settings(self.node, options)
+        self.health: Callable[[], Sequence[Status]] = list
+        self.stopping = False
+        self._diagnostics = Diagnostics(self.node)
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(self.node)
+        self._waiter = Waiter(self.node)
+        self._due = 0
+
+    @property
+    def parameters(self) -> Parameters:
+        return self.settings.parameters
+
+    def subscribe(self, type: str, topic: str, **qos: Any) -> Inlet:
+        with _topic_errors():
+            return Inlet(self.node, type, topic, **qos)
+
+    def advertise(self, type: str, topic: str, **qos: Any) -> Outlet:
+        with _topic_errors():
+            return Outlet(self.node, type, topic, **qos)
+
+    def wait(self, inlets: Sequence[Inlet], timeout: int = HOUSEKEEPING) -> None:
+        """Return when an inlet has a message, or within `timeout` ns. Raises on Ctrl-C."""
+        now = time.monotonic_ns()
+        if now >= self._due:
+            self._keep_house(now)
+        if self.stopping:
+            raise KeyboardInterrupt
+        self._waiter.wait(inlets, max(0, min(timeout, self._due - now)))
+
+    def description(self) -> str:
+        """Wait for the latched `robot_description` topic, and return its text."""
+        inlet = self.subscribe(STRING, 'robot_description', latched=True)
+        waiting = f"Waiting for {inlet.topic}. Publish it, or set the parameter 'urdf'."
+        health, self.health = self.health, lambda: [Status('robot', Level.WARN, waiting)]
+        while (taken := inlet.take()) is None:
+            self.wait([inlet])
+        self.health = health
+        return Template(STRING, like=taken[0]).texts[0]
+
+    def robot(self) -> Robot:
+        """Load the robot from the parameters or, failing those, from `robot_description`."""
+        parameters = self.parameters
+        if not parameters.urdf and not parameters.robot_description:
+            parameters = updated(parameters, {'robot_description': self.description()})
+        return load_robot(parameters)
+
+    def _keep_house(self, now: int) -> None:
+        if not self._due:
+            gc.freeze()  # what start-up made is never garbage, so need not be scanned
+        self._due = now + HOUSEKEEPING
+        self._executor.spin_once(timeout_sec=0)
+        self._diagnostics.report(self.health(), now)
+
+
+@contextmanager
+def started(name: str, arguments: Sequence[str] = ()) -> Iterator[Runtime]:
+    """Start a node from ROS arguments. SIGINT and SIGTERM then raise from its next `wait`."""
+    rest, options = split_arguments(arguments)
+    try:
+        rclpy.init(args=rest, signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise ConfigError(f'Bad ROS arguments: {str(error).splitlines()[0]}') from None
+    try:
+        runtime = Runtime(name, options)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: setattr(runtime, 'stopping', True))
+        try:
+            yield runtime
+        finally:
+            runtime.node.destroy_node()
+    finally:
+        rclpy.shutdown()
+
+
+def run_node(name: str, body: Callable[[Runtime], int | None]) -> int:
+    """Run a node's body as this process's main, and return its exit code."""
+    try:
+        with started(name, sys.argv) as runtime:
+            return body(runtime) or 0
+    except KeyboardInterrupt:
+        return 0
+    except LeggedDynamicsError as error:
+        print(f'{name}: {error}', file=sys.stderr)
+        return 2
+
+
+@contextmanager
+def _topic_errors() -> Iterator[None]:
+    try:
+        yield
+    except InvalidTopicNameException as error:
+        raise ConfigError(' '.join(str(error).split()).rstrip(' ^')) from None

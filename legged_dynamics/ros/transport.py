@@ -1,0 +1,101 @@
+"""Serialised messages in and out, past the executor. All use of rclpy's private API is here.
+
+The executor and message conversion cost several times more than the dynamics, so a node waits on
+its trigger alone and takes its other inputs when it needs them.
+"""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+# Messages held per topic: a quarter of a second at 1 kHz, to ride out a scheduler's hiccup.
+DEPTH = 256
+
+
+def message_class(type: str) -> Any:
+    """Return the class of a type such as `sensor_msgs/msg/Imu`."""
+    package, _, name = type.split('/')
+    return getattr(import_module(f'{package}.msg'), name)
+
+
+class _NeverExecuted(ReentrantCallbackGroup):
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+
+class Inlet:
+    """A subscription that is polled. Best-effort by default, which matches any publisher."""
+
+    def __init__(
+        self,
+        node: Node,
+        type: str,
+        topic: str,
+        *,
+        reliable: bool = False,
+        latched: bool = False,
+        depth: int = DEPTH,
+    ) -> None:
+        kind = message_class(type)
+        subscription = node.create_subscription(
+            kind,
+            topic,
+            lambda data: None,
+            _qos(reliable or latched, latched, depth),
+            callback_group=_NeverExecuted(),
+            raw=True,
+        )
+        self.topic: str = subscription.topic_name  # after remapping
+        self.handle = subscription.handle
+        self._take = partial(self.handle.take_message, kind, True)
+
+    def take(self) -> tuple[bytes, int] | None:
+        """Return the oldest waiting message and its arrival in ns of wall time, if any."""
+        taken = self._take()
+        # Not every middleware fills in the arrival time.
+        return taken and (taken[0], taken[1]['received_timestamp'] or time.time_ns())
+
+
+class Outlet:
+    """A reliable publisher. `publish` takes serialised bytes, `send` a message object."""
+
+    def __init__(
+        self, node: Node, type: str, topic: str, *, latched: bool = False, depth: int = DEPTH
+    ) -> None:
+        publisher = node.create_publisher(
+            message_class(type), topic, _qos(True, latched, depth), callback_group=_NeverExecuted()
+        )
+        self.topic: str = publisher.topic_name
+        self.send = publisher.publish
+        self.publish = publisher.handle.publish_raw
+        self.subscribers = publisher.handle.get_subscription_count
+
+
+class Waiter:
+    """Blocks until one of some inlets has a message."""
+
+    def __init__(self, node: Node, capacity: int = 256) -> None:
+        self._set = rclpy_implementation.WaitSet(capacity, 0, 0, 0, 0, 0, node.context.handle)
+
+    def wait(self, inlets: Sequence[Inlet], timeout: int) -> None:
+        """Return on a message, or after `timeout` ns."""
+        wait_set = self._set
+        wait_set.clear_entities()
+        for inlet in inlets:
+            wait_set.add_subscription(inlet.handle)
+        wait_set.wait(timeout)
+
+
+def _qos(reliable: bool, latched: bool, depth: int) -> QoSProfile:
+    return QoSProfile(
+        depth=1 if latched else depth,
+        reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+        durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
+    )
