@@ -8,6 +8,3 @@
     foot_radius: 0.022
     foot_offset: [-0.002, 0.0, 0.0]
     rotor_inertia: 0.01
-    joint:
-      FL_thigh_joint: {standing: 0.78}
-      FL_calf_joint: {standing: -1.5}

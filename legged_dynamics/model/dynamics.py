@@ -72,7 +72,7 @@ class Dynamics:
     @cached_property
     def com(self) -> Array:
         """The centre of mass in the world, (3,)."""
-        return self._with_trunk(pin.centerOfMass(self._model, self._data, self._q, False))
+        return self.robot.with_trunk(pin.centerOfMass(self._model, self._data, self._q, False))
 
     @cached_property
     def com_velocity(self) -> Array:
@@ -160,14 +160,9 @@ class Dynamics:
         matrix, coupling = np.atleast_2d(matrix), self.robot.coupling
         return matrix if coupling is None else coupling.T @ matrix @ coupling
 
-    def _with_trunk(self, com: Array) -> Array:
-        if self.robot.floating:
-            return com
-        return com + (self._trunk.lever - com) * (self._trunk.mass / self.robot.mass)
-
     def _about_com(self, momentum: Array) -> Array:
         """Move a momentum from Pinocchio's CoM, which leaves out a fixed trunk, to the robot's."""
         if not self.robot.floating:
             moving = self._data.com[0]
-            momentum[3:] += pin.skew(moving - self._with_trunk(moving)) @ momentum[:3]
+            momentum[3:] += pin.skew(moving - self.robot.with_trunk(moving)) @ momentum[:3]
         return momentum

@@ -42,6 +42,8 @@ class Mechanism:
         self._add_payload(parameters)
         # Pinocchio's own total leaves out what is fixed to the world.
         self.mass: float = sum(inertia.mass for inertia in self.model.inertias)
+        if self.mass - self.model.inertias[0].mass <= 0.0:
+            raise UrdfError('its moving links have no mass. Give each an <inertial>.')
         self.weight = self.mass * self.gravity
 
     @cached_property
@@ -73,6 +75,13 @@ class Mechanism:
             q[self._cosines], q[self._cosines + 1] = np.cos(angles), np.sin(angles)
         else:
             q[self._first :] = joint_positions
+
+    def with_trunk(self, com: Array) -> Array:
+        """Return the robot's CoM from Pinocchio's, which leaves out what is fixed to the world."""
+        if self.floating:
+            return com
+        trunk = self.model.inertias[0]
+        return com + (trunk.lever - com) * (trunk.mass / self.mass)
 
     def drivers(self, joint: int) -> tuple[int, ...]:
         """Return the indices in `joint_names` of what moves a joint of `model`, from the base."""

@@ -28,6 +28,19 @@ class PayloadParameters:
 
 
 @dataclass(frozen=True)
+class FootParameters:
+    size: tuple[float, ...] | None = parameter(
+        None, 'Overrides `foot_size` for this foot.', unit='m', lengths=(2,), low=0.0, high=10.0
+    )
+    offset: tuple[float, ...] | None = parameter(
+        None, 'Overrides `foot_offset` for it.', unit='m', lengths=(3,), low=-10.0, high=10.0
+    )
+    radius: float | None = parameter(
+        None, 'Overrides `foot_radius` for it.', unit='m', low=0.0, high=1.0
+    )
+
+
+@dataclass(frozen=True)
 class Parameters:
     """Every setting. A field's dotted path is its ROS parameter name."""
 
@@ -100,6 +113,7 @@ class Parameters:
     )
     payload: PayloadParameters = field(default_factory=PayloadParameters)
     joints: JointsParameters = field(default_factory=JointsParameters)
+    foot: Mapping[str, FootParameters] = per('foot')
     joint: Mapping[str, JointParameters] = per('joint')
     wrench: Mapping[str, WrenchParameters] = per('foot')
     imu: ImuParameters = field(default_factory=ImuParameters)
