@@ -108,13 +108,13 @@ class World:
             self.push(self._push.velocity, self._push.duration)
         torques = np.minimum(np.maximum(torques, -limits), limits)
         data.qfrc_applied[self._velocities] = torques
-        before = data.time
         for _ in range(self._substeps):
             # In this order the kinematics are those of the new state, at no extra cost.
             self._mujoco.mj_step2(model, data)
             self._mujoco.mj_step1(model, data)
         self.stamp += self.period
-        if data.time < before + 0.75e-9 * self.period:  # MuJoCo starts over when it diverges
+        # MuJoCo starts over at time zero when it diverges, and may pass over a NaN torque.
+        if 1e9 * data.time < self.stamp - self.period / 2 or math.isnan(torques.sum()):
             raise SimulationError(f'The simulation diverged at {1e-9 * self.stamp:.2f} s.')
         return self._truth(torques)
 
