@@ -62,12 +62,12 @@ class Dynamics:
     @cached_property
     def generalized_gravity(self) -> Array:
         """`G`, (nv,)."""
-        return self._ours(pin.computeGeneralizedGravity(self._model, self._data, self._q))
+        return self.robot.folded(pin.computeGeneralizedGravity(self._model, self._data, self._q))
 
     @cached_property
     def bias_forces(self) -> Array:
         """`h = C q̇ + G`, (nv,). Joint friction is not in it."""
-        return self._ours(pin.nonLinearEffects(self._model, self._data, self._q, self._v))
+        return self.robot.folded(pin.nonLinearEffects(self._model, self._data, self._q, self._v))
 
     @cached_property
     def com(self) -> Array:
@@ -83,7 +83,7 @@ class Dynamics:
     def centroidal_map(self) -> Array:
         """`A`, (6, nv): linear then angular momentum about the CoM, in world axes, per `q̇`."""
         matrix = pin.computeCentroidalMap(self._model, self._data, self._q)
-        return self._about_com(self._ours(matrix.reshape(6, -1)))
+        return self._about_com(self.robot.folded(matrix.reshape(6, -1)))
 
     @cached_property
     def centroidal_drift(self) -> Array:
@@ -123,7 +123,7 @@ class Dynamics:
         """(feet, 6, nv): each foot's velocity at its contact point, then angular; world axes."""
         data = self._kinematics
         centres = [pin.getFrameJacobian(self._model, data, f, WORLD_AXES) for f in self._frames]
-        return self._ours(self._lowered @ np.array(centres).reshape(len(centres), 6, -1))
+        return self.robot.folded(self._lowered @ np.array(centres).reshape(len(centres), 6, -1))
 
     @cached_property
     def contact_jacobian(self) -> Array:
@@ -141,6 +141,16 @@ class Dynamics:
         ]
         return (self._lowered @ np.array(centres)[:, :, None])[:, :, 0]
 
+    def inverse_dynamics(self, acceleration: Array) -> Array:
+        """Return `M q̈ + h`, (nv,)."""
+        coupling = self.robot.coupling
+        acceleration = acceleration if coupling is None else coupling @ acceleration
+        return self.robot.folded(pin.rnea(self._model, self._data, self._q, self._v, acceleration))
+
+    def generalized_force(self, wrenches: Array) -> Array:
+        """Return `Σ J_iᵀ f_i` (nv,), for the feet's wrenches (feet, 6) in world axes."""
+        return np.ravel(wrenches) @ self.foot_jacobians.reshape(-1, self.robot.nv)
+
     @cached_property
     def _kinematics(self) -> pin.Data:
         pin.computeJointJacobians(self._model, self._placed, self._q)
@@ -151,10 +161,6 @@ class Dynamics:
         model, data = self._model, self._kinematics
         poses = [pin.updateFramePlacement(model, data, f).homogeneous for f in self._frames]
         return np.array(poses)
-
-    def _ours(self, columns: Array) -> Array:
-        """Fold the mimic joints' columns into their leaders'."""
-        return columns if self.robot.coupling is None else columns @ self.robot.coupling
 
     def _square(self, matrix: Array) -> Array:
         matrix, coupling = np.atleast_2d(matrix), self.robot.coupling

@@ -43,7 +43,8 @@ def find_legs(skeleton: Skeleton) -> tuple[list[Chain], bool]:
         # Forelegs may be named like arms. They then match a named leg, and stand level with it.
         legs = [limb for limb in limbs if any(_are_alike(skeleton, limb, leg) for leg in named)]
     else:
-        legs = _legs_by_shape(skeleton, [x for x in limbs if not skeleton.named(x, NOT_LEG)])
+        others = [limb for limb in limbs if not skeleton.named(limb, NOT_LEG)]
+        legs = _legs_by_shape(skeleton, others, up=2) or _legs_by_shape(skeleton, others, up=1)
     wheeled = any(_is_wheel(skeleton, leg[-1]) for leg in legs)
     if wheeled or not legs:
         ends = [skeleton.links[limb[-1]][-1] for limb in legs or find_limbs(skeleton)]
@@ -56,7 +57,7 @@ def find_legs(skeleton: Skeleton) -> tuple[list[Chain], bool]:
 
 
 def find_upright(skeleton: Skeleton, legs: list[Chain]) -> Array:
-    """Return the base's rotation when standing: the identity, if its z is up and its y sideways."""
+    """Return the base's rotation when standing: the identity if z is up and y is sideways."""
     if len(legs) < 2 or not skeleton.mechanism.floating:
         return np.eye(3)
     hips = skeleton.origins[[leg[0] for leg in legs]]
@@ -89,28 +90,27 @@ def _is_offshoot(skeleton: Skeleton, chain: Chain, other: Chain) -> bool:
     )
 
 
-def _are_alike(skeleton: Skeleton, limb: Chain, other: Chain) -> bool:
+def _are_alike(skeleton: Skeleton, limb: Chain, other: Chain, up: int = 2) -> bool:
+    """Tell whether two limbs have the same joints and length, and start at the same height."""
     length = skeleton.length(limb)
-    rise = abs(skeleton.origins[limb[0], 2] - skeleton.origins[other[0], 2])
+    rise = abs(skeleton.origins[limb[0], up] - skeleton.origins[other[0], up])
     apart = abs(skeleton.length(other) - length)
     return len(limb) == len(other) and max(apart, rise) <= 0.1 * length
 
 
-def _legs_by_shape(skeleton: Skeleton, limbs: list[Chain]) -> list[Chain]:
-    """Legs come in pairs, are long, start lowest on the trunk and can carry it off the ground."""
-    paired = [x for x in limbs if sum(_are_alike(skeleton, x, other) for other in limbs) > 1]
-    if not paired:
+def _legs_by_shape(skeleton: Skeleton, limbs: list[Chain], up: int) -> list[Chain]:
+    """Legs come in pairs, are long, and start lowest on the trunk, around the CoM."""
+    paired = [x for x in limbs if sum(_are_alike(skeleton, x, other, up) for other in limbs) > 1]
+    length = max(map(skeleton.length, paired), default=0.0)
+    hips = {x: skeleton.origins[x[0]] for x in paired if skeleton.length(x) > 0.5 * length}
+    lowest = min((hip[up] for hip in hips.values()), default=0.0)
+    legs = [limb for limb, hip in hips.items() if hip[up] < lowest + 0.2 * length]
+    if len(legs) < 2 or find_upright(skeleton, legs)[2, up] < 1.0:
         return []
-    length = max(map(skeleton.length, paired))
-    paired = [limb for limb in paired if skeleton.length(limb) > 0.5 * length]
-    up = find_upright(skeleton, paired[:2] if len(paired[0]) > 4 else paired)[2]
-    heights = np.array([skeleton.origins[limb[0]] @ up for limb in paired])
-    legs = [x for x, z in zip(paired, heights, strict=True) if z < heights.min() + 0.25 * length]
-    hips = skeleton.origins[[leg[0] for leg in legs]].mean(axis=0)
-    lean = norm(np.cross(skeleton.com - hips, up))
-    hang = (hips - skeleton.mass_centre(skeleton.trunk)) @ up
-    upside_down = up[2] < 0.0
-    return [] if upside_down or max(lean, hang) > 0.3 * length else legs
+    middle = np.mean([hips[leg] for leg in legs], axis=0)
+    lean = norm(np.delete(skeleton.com - middle, up))
+    hang = (middle - skeleton.mass_centre(skeleton.trunk))[up]
+    return legs if max(lean, hang) < 0.3 * length else []
 
 
 def _is_wheel(skeleton: Skeleton, joint: int) -> bool:

@@ -23,8 +23,15 @@ class Mechanism:
     def __init__(self, description: Description, parameters: Parameters) -> None:
         self.description = description
         self.name = description.name
+        self.guessed: dict[str, str] = {}  # why, by the parameter that would settle it
         self.floating = parameters.base_type == 'floating'
         self.base_link = _base_link(description, self.floating)
+        joint = description.joint_above.get(self.base_link)
+        if joint is not None and joint.get('type') != 'floating':
+            self.guessed['base_type'] = (
+                f"The URDF joins '{self.base_link}' to the world by '{joint.get('name')}', which "
+                "was set free. Set 'base_type' to fixed if it holds the real robot."
+            )
         text = description.bare_text(self.base_link)
         root = (pin.JointModelFreeFlyer(), _unused(description)) if self.floating else ()
         self.model = pin.buildModelFromXML(text, *root)
@@ -76,6 +83,15 @@ class Mechanism:
         else:
             q[self._first :] = joint_positions
 
+    def folded(self, columns: Array) -> Array:
+        """Return columns for the model's velocities as columns for ours."""
+        return columns if self.coupling is None else columns @ self.coupling
+
+    def require_floating(self, purpose: str) -> None:
+        """Refuse a fixed base, whose stand exerts forces that nothing measures."""
+        if not self.floating:
+            raise ConfigError(f"{purpose} needs a floating base, but 'base_type' is fixed.")
+
     def with_trunk(self, com: Array) -> Array:
         """Return the robot's CoM from Pinocchio's, which leaves out what is fixed to the world."""
         if self.floating:
@@ -95,6 +111,13 @@ class Mechanism:
             raise UrdfError('it has no moving joints.')
         ties = [_tie(self.description, name, names) for name in names]
         self.joint_names = tuple(n for n, tie in zip(names, ties, strict=True) if tie[0] == n)
+        for name in self.joint_names:
+            mimic = self.description.joints[name].find('mimic')
+            if mimic is not None:
+                self.guessed['urdf'] = (
+                    f"'{name}' mimics '{mimic.get('joint')}', which is no moving joint, so it is "
+                    'taken to move on its own.'
+                )
         self.nv = 6 * self.floating + len(self.joint_names)
         self._moving = names
         self._leaders = [self.joint_names.index(leader) for leader, _, _ in ties]
@@ -214,10 +237,7 @@ def _tie(description: Description, name: str, moving: list[str]) -> tuple[str, f
         if leader in seen:
             raise UrdfError(f"{owner} mimics '{leader}' in a circle. Remove one <mimic>.")
         if leader not in moving:
-            if leader in description.joints:  # a locked or omitted leader drives nothing
-                break
-            hint = suggestion(leader, moving)
-            raise UrdfError(f"{owner} mimics the unknown joint '{leader}'. {hint}")
+            break
         offset += gain * numbers(mimic, 'offset', owner, (0.0,))[0]
         gain *= numbers(mimic, 'multiplier', owner, (1.0,))[0]
         seen.append(name := leader)

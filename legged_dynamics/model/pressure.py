@@ -1,10 +1,17 @@
-"""The two points on the ground that tell whether a robot is in balance."""
+"""What the ground's forces add up to, and the points that tell whether they keep balance."""
 
 import math
 
 import numpy as np
 
 from legged_dynamics.arrays import Array
+
+
+def net_wrench(points: Array, wrenches: Array, com: Array, weight: float) -> Array:
+    """Return the force and the moment about the CoM (6,) of gravity and the feet's wrenches."""
+    total = wrenches.sum(axis=0, dtype=float)
+    (_, xy, xz), (yx, _, yz), (zx, zy, _) = ((points - com).T @ wrenches[:, :3]).tolist()
+    return total + np.array([0.0, 0.0, -weight, yz - zy, zx - xz, xy - yx])
 
 
 def centre_of_pressure(points: Array, wrenches: Array, height: float) -> Array:

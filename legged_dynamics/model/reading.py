@@ -1,6 +1,8 @@
 """A URDF or xacro file, or a URDF's text, as an XML tree."""
 
 import re
+from contextlib import redirect_stderr
+from io import StringIO
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -73,7 +75,8 @@ def _expand(path: Path) -> str:
     # xacro's own `$(find ...)` needs a sourced ROS, and has no hook.
     original, substitution_args._eval_find = substitution_args._eval_find, find
     try:
-        return xacro.process_file(str(path)).toxml()
+        with redirect_stderr(StringIO()):  # its warnings are for the file's author
+            return xacro.process_file(str(path)).toxml()
     except Exception as error:  # xacro lets through whatever the file's expressions raise
         reason = re.sub(r'\s+', ' ', str(error))
         raise UrdfError(f'xacro cannot expand it: {reason}.') from None

@@ -1,6 +1,5 @@
 """What is known of a body's outline: from its URDF shapes, or else from its inertia."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import product
 from xml.etree.ElementTree import Element
@@ -49,14 +48,15 @@ def outline(skeleton: Skeleton, links: list[str]) -> Outline:
     return Outline(complete=False)
 
 
-def inertia_boxes(skeleton: Skeleton, links: Iterable[str], longest: float) -> Array:
+def inertia_boxes(skeleton: Skeleton, links: list[str], longest: float) -> Array:
     """Return the corners (n, 3) of the solid boxes that have the links' inertias.
 
-    A link whose box would be longer than `longest` has a placeholder inertia, and is left out.
+    A link that weighs next to nothing, or whose box would be longer than `longest`, has a
+    placeholder inertia and is left out.
     """
     description, corners = skeleton.mechanism.description, [np.zeros((0, 3))]
     for link in links:
-        if not (mass := description.mass(link)):
+        if (mass := description.mass(link)) <= 0.02 * sum(map(description.mass, links)):
             continue
         inertial, owner = description.links[link].find('inertial'), f"link '{link}'"
         assert inertial is not None

@@ -13,6 +13,8 @@ from legged_dynamics.model.mechanism import Mechanism
 
 Chain = tuple[int, ...]  # joints of the model, each carrying the next
 
+DOWN = np.array([0.0, 0.0, -1.0])
+
 _WORD = re.compile(r'[A-Z]?[a-z]+|[A-Z]+(?![a-z])')
 _BEFORE = '(?:[lrfhbm]{0,2}|left|right|upper|lower|fore)'
 _AFTER = '(?:s|link|pitch|roll|yaw)?'
@@ -77,6 +79,10 @@ class Skeleton:
     def length(self, chain: Sequence[int]) -> float:
         """Return the distance along a chain, from its first joint to its tip."""
         return path_length([*self.origins[list(chain)], self.tip(chain[-1])])
+
+    def sprawls(self, leg: Chain, legs: int) -> bool:
+        """Tell whether a leg, one of `legs`, swings about an upright axis like an insect's."""
+        return legs > 2 and abs(self.axis(leg[0])[2]) > 0.9 and abs(self.axis(leg[-1])[2]) < 0.5
 
     def named(self, chain: Iterable[int], words: str) -> bool:
         """Tell whether any joint or link of a chain has one of the words in its name."""

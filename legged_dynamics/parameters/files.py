@@ -73,6 +73,10 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+# How `ros2 launch` writes a list.
+_Loader.add_constructor('tag:yaml.org,2002:python/tuple', _Loader.construct_yaml_seq)
+
+
 def _ours(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if name.split('.')[0] not in BUILT_IN}
 

@@ -38,6 +38,14 @@ class FootParameters:
     radius: float | None = parameter(
         None, 'Overrides `foot_radius` for it.', unit='m', low=0.0, high=1.0
     )
+    tilt: tuple[float, ...] | None = parameter(
+        None,
+        "Its sole's roll and pitch when every joint is at zero. By default from collision shapes.",
+        unit='rad',
+        lengths=(2,),
+        low=-1.6,
+        high=1.6,
+    )
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,119 @@
+"""`legged-dynamics init`: print a short, commented config for a robot."""
+
+import argparse
+import os
+import sys
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from legged_dynamics.arrays import Array
+from legged_dynamics.model import Robot, load_robot
+from legged_dynamics.parameters import load_parameters
+from legged_dynamics.parameters.writing import Setting, config_text
+
+ALIKE = 3e-4  # m
+DIGITS = 4  # a tenth of a millimetre, or of a milliradian
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
+    parser.add_argument('urdf', metavar='URDF', help='a URDF or xacro file, or its package:// URI')
+    parser.add_argument(
+        '--feet', nargs='+', default=[], metavar='LINK', help='the links that touch the ground'
+    )
+    parser.add_argument(
+        '--base-type',
+        choices=('floating', 'fixed'),
+        help='whether the base is free or bolted down',
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Print the config."""
+    # A relative path would mean something else once the config is saved in another folder.
+    urdf = arguments.urdf
+    urdf = urdf if '://' in urdf else os.path.abspath(os.path.expanduser(urdf))
+    values = {'urdf': urdf, 'feet': arguments.feet, 'base_type': arguments.base_type or 'floating'}
+    robot = load_robot(load_parameters(None, values))
+    doubt = '' if arguments.base_type else robot.guessed.get('base_type', '')
+    if doubt and len(robot.feet) == 1:
+        robot = load_robot(load_parameters(None, {**values, 'base_type': 'fixed'}))
+        doubt = 'One leg joined to the world was taken for a leg on a stand.'
+    settings = [Setting('urdf', urdf), *robot_settings(robot, doubt)]
+    sys.stdout.buffer.write(config_text(summary(robot), settings).encode())
+    return 0
+
+
+def summary(robot: Robot) -> list[str]:
+    """Return the sentences that head a robot's config."""
+    lines = [
+        f'{robot.name}: {robot.mass:.4g} kg, {len(robot.joint_names)} joints, legs of '
+        f'{robot.leg_length:.3f} m. Standing, its CoM is {robot.com_height:.3f} m high.'
+    ]
+    if np.trace(robot.upright) < 3.0:
+        forward, _, up = (_axis(row) for row in robot.upright)
+        lines.append(f"It stands with the {up} of '{robot.base_link}' up and its {forward} ahead.")
+    if robot.heading:
+        lines.append(
+            'Its toes point backwards in the base, so a negative cmd_vel x walks it ahead.'
+        )
+    return lines + [f'GUESS: {robot.guessed[key]}' for key in robot.guessed.keys() & {'urdf'}]
+
+
+def robot_settings(robot: Robot, base_doubt: str = '') -> list[Setting]:
+    """Return what was found in the URDF, as the settings that would give the same robot."""
+    settings = []
+    if base_doubt or not robot.floating:
+        kind = 'floating' if robot.floating else 'fixed'
+        settings.append(Setting('base_type', kind, guess=base_doubt))
+    names = [foot.name for foot in robot.feet]
+    doubt = robot.guessed.get('feet', '')
+    settings.append(Setting('feet', names, 'The links that touch the ground.', doubt))
+    return settings + _geometry(robot) + _standing(robot)
+
+
+def _geometry(robot: Robot) -> list[Setting]:
+    """Return one setting where all feet agree, and else one for each."""
+    feet, settings = robot.feet, []
+    columns = [
+        ('size', {f.name: f.size for f in feet if f.flat}, "The sole's length and width, in m."),
+        ('radius', {f.name: f.radius for f in feet if not f.flat}, "A point foot's radius, in m."),
+        (
+            'offset',
+            {f.name: f.offset for f in feet},
+            'Where its centre is in the foot link, in m.',
+        ),
+        ('tilt', {f.name: f.tilt for f in feet if any(f.tilt)}, 'Roll and pitch at zero, in rad.'),
+    ]
+    guess = robot.guessed.get('foot_offset', '')
+    for key, column, comment in columns:
+        values = {name: _rounded(value) for name, value in column.items()}
+        named = {f'foot.{name}.{key}': value for name, value in values.items()}
+        shared = key != 'tilt' and len(values) == len(feet)
+        if shared and np.ptp(list(values.values()), axis=0).max() < ALIKE:
+            named = {f'foot_{key}': values[feet[0].name]}
+        for name, value in named.items():
+            settings.append(Setting(name, value, comment, guess))
+            comment = guess = ''
+    return settings
+
+
+def _standing(robot: Robot) -> list[Setting]:
+    settings = []
+    comment, guess = 'The standing pose, in rad or m.', robot.guessed.get('joint', '')
+    for name, position in zip(robot.joint_names, _rounded(robot.standing), strict=True):
+        if position:
+            settings.append(Setting(f'joint.{name}.standing', position, comment, guess))
+            comment = guess = ''
+    return settings
+
+
+def _rounded(value: ArrayLike) -> Any:
+    return (np.round(value, DIGITS) + 0.0).tolist()
+
+
+def _axis(direction: Array) -> str:
+    index = int(np.argmax(abs(direction)))
+    return ('+' if direction[index] > 0.0 else '-') + 'xyz'[index]
