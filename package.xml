@@ -30,12 +30,13 @@
   <exec_depend>trajectory_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- The launch files. rviz2 is left out: a robot's computer rarely has a screen. -->
+  <!-- The launch files -->
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rviz2</exec_depend>
 
   <!-- Simulation and bags are extras that pip installs: see docs/install.md. -->
 
