@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.20)
+project(composition_interfaces)
+
+find_package(ament_cmake REQUIRED)
+find_package(rcl_interfaces REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+
+rosidl_generate_interfaces(${PROJECT_NAME}
+  srv/ListNodes.srv srv/LoadNode.srv srv/UnloadNode.srv DEPENDENCIES rcl_interfaces)
+ament_package()
