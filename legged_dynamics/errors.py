@@ -5,6 +5,9 @@ from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
 
+# By name, because installing an extra itself would put PyPI's Pinocchio over that of ROS.
+EXTRAS = {'simulation': 'mujoco example-robot-data', 'bags': 'jinja2 plotly rosbags'}
+
 
 class LeggedDynamicsError(Exception):
     """Base of every error that the package raises on bad input."""
@@ -38,6 +41,6 @@ def require(module: str, extra: str) -> ModuleType:
         return import_module(module)
     except ModuleNotFoundError as error:
         raise LeggedDynamicsError(
-            f"{error.name} is not installed. In the package's folder, run: "
-            f"pip install '.[{extra}]'"
+            f"{error.name} is not installed (the '{extra}' extra). "
+            f'Run: pip install {EXTRAS[extra]}'
         ) from None

@@ -129,6 +129,12 @@ class Parameters:
     planner: PlannerParameters = field(default_factory=PlannerParameters)
     simulator: SimulatorParameters = field(default_factory=SimulatorParameters)
 
+    def world(self, odometry_frame: str = '') -> str:
+        """Return the name of the world frame, given that of the odometry in use, if any."""
+        if odometry_frame and not self.world_frame:
+            return odometry_frame
+        return self.frame_prefix + (self.world_frame or 'dynamics_odom')
+
     def wrench_topic(self, foot: str) -> str:
         """Return the topic of a foot's sensor, which is empty if it has none."""
         topic = self.wrench.get(foot, WrenchParameters()).topic

@@ -1,0 +1,1 @@
+"""Wiring checks, calibration, and how far each model holds."""

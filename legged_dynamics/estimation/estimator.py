@@ -1,0 +1,129 @@
+"""One estimator for whatever sensors a robot has.
+
+Everything rests on the momentum `p = M q̇`, whose rate is `ṗ = τ + Jᵀf + Cᵀq̇ − G`. Since
+`Ṁ = C + Cᵀ`, what the motors and the feet must supply over one sample is
+
+    τ + Jᵀf = Δp/Δt − Cᵀq̇ + G = M Δq̇/Δt + C q̇ + G
+
+The observer runs on `Δq̇` rather than `Δp`, where each joint's noise is its own. Measured forces
+then give `τ`, efforts give `f`, and both together leave the external torques.
+"""
+
+import math
+
+import numpy as np
+
+from legged_dynamics.arrays import Array
+from legged_dynamics.estimation.base import Base, OdometryBase
+from legged_dynamics.estimation.contacts import MEASURED, Contacts, Stance
+from legged_dynamics.estimation.estimate import Estimate
+from legged_dynamics.estimation.footing import FootingBase
+from legged_dynamics.estimation.forces import EffortForces, MeasuredForces, ModelForces
+from legged_dynamics.estimation.inertial import InertialBase
+from legged_dynamics.estimation.motion import Motion
+from legged_dynamics.estimation.sources import Sources
+from legged_dynamics.model import Dynamics, Robot, State
+from legged_dynamics.parameters import Parameters
+from legged_dynamics.sensing.samples import Sample
+from legged_dynamics.sensing.wire import SECOND
+
+GAP = 0.25  # s: after a longer one, the motion before it says nothing
+CORRECTION_PERIOD = 0.0095  # s: the feet correct the base about this often
+EXTERNAL_BANDWIDTH = 50.0  # 1/s
+STICTION = 0.1  # rad/s: below this speed, friction has no clear sign
+
+BASES = {base.source: base for base in (Base, FootingBase, InertialBase, OdometryBase)}
+
+
+class Estimator:
+    """Call `update` for a sample's answer, and `correct` once that answer is on its way."""
+
+    def __init__(self, robot: Robot, parameters: Parameters) -> None:
+        self.sources = Sources(robot, parameters)
+        self._robot, self._joints = robot, slice(6 * robot.floating, None)
+        self._dynamics, self._motion = Dynamics(robot), Motion(robot)
+        self._contacts = Contacts(robot)
+        self._measured = MeasuredForces(robot, parameters)
+        self._from_efforts = EffortForces(robot)
+        self._from_model = ModelForces(robot, parameters.friction_coefficient)
+        self._rubs = bool(robot.friction.any() or robot.damping.any())
+        self._base: Base | None = None
+        self._stamp = self._corrected = 0
+        self._external: Array | None = None
+
+    def update(self, sample: Sample) -> Estimate | None:
+        """Return the estimate, or nothing while the base's own source is stale."""
+        if sample.restarted:
+            self._base = None
+        source = self.sources.base(sample)
+        if source is None:
+            return None
+        dt, self._stamp = (sample.stamp - self._stamp) / SECOND, sample.stamp
+        if self._base is None or self._base.source != source:
+            self._base, dt = BASES[source](self._robot), 0.0
+        if not 0 < dt <= GAP:
+            dt, self._corrected, self._external = 0.0, 0, None
+        base, motion = self._base, self._motion
+        velocities = motion.velocities(sample, dt)
+        base.advance(sample, velocities, dt)
+        state = State(base.pose, base.twist, sample.positions, velocities)
+        dynamics = self._dynamics.update(state)
+        acceleration = motion.acceleration(base.step, dt)
+        needed = dynamics.inverse_dynamics(acceleration)
+        if self._rubs:
+            robot, sliding = self._robot, np.tanh(velocities / STICTION)
+            needed[self._joints] += robot.friction * sliding + robot.damping * velocities
+
+        measured = None
+        if sample.wrenches is not None:
+            measured = self._measured(sample.wrenches, sample.wrench_frames, dynamics)
+        source, sound = self.sources.forces(sample)
+        self._wrenches = wrenches = self._find_wrenches(source, sample, measured, needed)
+        if not sound:
+            return Estimate(sample, state, acceleration, dynamics, source, measured, *[None] * 3)
+
+        J = dynamics.foot_jacobians
+        torques = (needed - wrenches.ravel().dot(J.reshape(wrenches.size, -1)))[self._joints]
+        external = None
+        if sample.efforts is not None and source == 'efforts':
+            torques = np.where(sample.measured_efforts, sample.efforts, torques)
+        elif sample.efforts is not None and source == 'wrenches':
+            external = (torques - sample.efforts) * sample.measured_efforts
+            before = 0.0 if self._external is None else self._external
+            external += (before - external) * math.exp(-EXTERNAL_BANDWIDTH * dt)
+        self._external = external
+        return Estimate(
+            sample, state, acceleration, dynamics, source, measured, wrenches, torques, external
+        )
+
+    def correct(self, estimate: Estimate) -> bool:
+        """Do the slower work if it is due, and tell whether it was."""
+        dt = (estimate.stamp - self._corrected) / SECOND if self._corrected else 0.0
+        if self._base is None or 0 < dt < CORRECTION_PERIOD:
+            return False
+        self._corrected = estimate.stamp
+        self._motion.learn()
+        stance = Stance(self._robot, self._wrenches)
+        self._base.correct(estimate.sample, self._dynamics, stance, dt)
+        return True
+
+    def _find_wrenches(
+        self, source: str, sample: Sample, measured: Array | None, needed: Array
+    ) -> Array:
+        contacts, dynamics = self._contacts, self._dynamics
+        if source == 'wrenches':
+            assert measured is not None
+            down = contacts.from_forces(measured[:, 2].tolist(), MEASURED)
+            return measured if all(down) else measured * np.array(down, float)[:, None]
+        if source == 'efforts':
+            assert sample.efforts is not None
+            unexplained = needed.copy()
+            unexplained[self._joints] -= sample.efforts
+            normal = self._from_efforts.weigh(unexplained, sample.measured_efforts, dynamics)
+            if sample.loads is None:
+                return self._from_efforts.solve(contacts.from_estimates(normal, dynamics))
+            return self._from_efforts.solve(contacts.from_loads(sample.loads.tolist(), normal))
+        if sample.loads is None:
+            return self._from_model(needed, contacts.from_kinematics(dynamics), dynamics)
+        down = contacts.from_forces(sample.loads.tolist(), MEASURED)
+        return self._from_model(needed, down, dynamics)

@@ -1,0 +1,87 @@
+"""The base with no IMU: the stance feet stay where they landed, and define level."""
+
+import math
+
+import numpy as np
+import pinocchio as pin
+
+from legged_dynamics.arrays import Array
+from legged_dynamics.estimation.base import Base
+from legged_dynamics.estimation.contacts import Stance
+from legged_dynamics.model import Dynamics, Robot, State
+from legged_dynamics.sensing.samples import Sample
+
+POSES = pin.liegroups.SE3()
+SETTLE = 30.0  # 1/s: how fast the pose gives way to a foothold that is off level
+SMOOTH = 60.0  # 1/s: the bandwidth of the twist that accelerations are taken from
+
+
+class FootingBase(Base):
+    source = 'legs'
+
+    def __init__(self, robot: Robot) -> None:
+        super().__init__(robot)
+        self._dynamics = Dynamics(robot)
+        self._weights = np.repeat([1.0, 0.3 * robot.leg_length], 3) * robot.contact_rows
+        # What the feet leave free, such as rolling about a trot's diagonal, stays as it was.
+        self._prior = np.diag(np.repeat([1e-9, (0.02 * robot.leg_length) ** 2], 3))
+        self._anchors = np.zeros((len(robot.feet), 3))
+        self._headings = np.zeros(len(robot.feet))
+
+    def advance(self, sample: Sample, velocities: Array, dt: float) -> None:
+        if not dt:
+            self._stand_up(sample)
+        self.pose = POSES.integrate(self.pose, self.twist * dt)
+        if any(self._support):
+            self._fit(sample, velocities, -math.expm1(-SETTLE * dt))
+        else:
+            self.twist = self.twist * math.exp(-SETTLE * dt)
+        if not dt:
+            self._smooth = self.twist
+        self.step = (self.twist - self._smooth) * -math.expm1(-SMOOTH * dt)
+        self._smooth = self._smooth + self.step
+
+    def correct(self, sample: Sample, dynamics: Dynamics, stance: Stance, dt: float) -> None:
+        planted, rotations = stance.planted, dynamics.foot_rotations
+        for foot, rotation in enumerate(rotations):
+            if planted[foot] and self._support[foot]:
+                self._anchors[foot, :2] += stance.rolled(foot, rotation, self._rotations[foot])[:2]
+            else:
+                self._anchor(foot, dynamics)
+        self._support, self._rotations = planted, rotations
+
+    def _stand_up(self, sample: Sample) -> None:
+        """Level the robot on all its feet, and then on those that turn out lowest."""
+        feet = range(len(self._anchors))
+        self._support: list[bool] = [True for _ in feet]
+        self.twist, still = np.zeros(6), np.zeros(len(sample.positions))
+        for attempt in range(12):
+            dynamics = self._dynamics.update(State.at_rest(self.pose, sample.positions))
+            heights = dynamics.foot_positions[:, 2]
+            if attempt == 6:
+                self._support = list(heights < heights.min() + 0.02 * self._robot.leg_length)
+            for foot in feet:
+                self._anchor(foot, dynamics)
+            self._fit(sample, still, 1.0)
+        self._rotations: Array = dynamics.foot_rotations
+
+    def _anchor(self, foot: int, dynamics: Dynamics) -> None:
+        self._anchors[foot, :2] = dynamics.foot_positions[foot, :2]
+        rotation = dynamics.foot_rotations[foot]
+        self._headings[foot] = math.atan2(rotation[1, 0], rotation[0, 0])
+
+    def _fit(self, sample: Sample, velocities: Array, share: float) -> None:
+        """Find the twist that holds the stance feet still, and move part-way to their anchors."""
+        dynamics = self._dynamics.update(State.at_rest(self.pose, sample.positions))
+        errors = np.zeros(self._weights.shape)
+        errors[:, :3] = self._anchors - dynamics.foot_positions
+        for foot, rotation in enumerate(dynamics.foot_rotations):
+            if self._robot.feet[foot].flat:
+                level = pin.rpy.rpyToMatrix(0.0, 0.0, self._headings[foot])
+                errors[foot, 3:] = pin.log3(level @ rotation.T)
+        weights = (self._weights * np.array(self._support)[:, None]).ravel()
+        J = dynamics.foot_jacobians.reshape(len(weights), -1) * weights[:, None]
+        A = J[:, :6]
+        targets = np.array([errors.ravel() * weights, -J[:, 6:] @ velocities])
+        shift, self.twist = np.linalg.solve(A.T @ A + self._prior, (targets @ A).T).T.copy()
+        self.pose = POSES.integrate(self.pose, shift * share)

@@ -1,0 +1,52 @@
+"""Sensing, checks and estimation joined: the one path for topics, bags and simulations."""
+
+from collections.abc import Callable
+
+from legged_dynamics.diagnosis.monitor import Monitor
+from legged_dynamics.estimation.estimate import Estimate
+from legged_dynamics.estimation.estimator import Estimator
+from legged_dynamics.model import Robot
+from legged_dynamics.parameters import Parameters
+from legged_dynamics.sensing.samples import Sample
+from legged_dynamics.sensing.sensors import Sensors
+from legged_dynamics.status import Status
+
+
+class Pipeline:
+    """Serialised messages go in, and `on_estimate` is called for each sound joint sample."""
+
+    def __init__(
+        self, robot: Robot, parameters: Parameters, on_estimate: Callable[[Estimate], None]
+    ) -> None:
+        self.sensors = Sensors(robot, parameters, self._answer)
+        self.topics = self.sensors.topics  # those to listen to, each with its type
+        self._estimator, self._monitor = Estimator(robot, parameters), Monitor(robot, parameters)
+        self._on_estimate = on_estimate
+        self._arrival = 0
+
+    def receive(self, topic: str, data: bytes, arrival: int) -> None:
+        """Take in a message of one of `topics`, with the time in ns at which it arrived."""
+        self._arrival = arrival
+        self.sensors.receive(topic, data, arrival)
+
+    def flush(self) -> None:
+        """Answer a sample that is still waiting for an input, as at the end of a bag."""
+        self.sensors.flush()
+
+    def health(self, now: int | None = None) -> list[Status]:
+        """Report on inputs, sources and checks at an arrival time, by default the last."""
+        inputs = self.sensors.health(now or self._arrival)
+        return [*inputs, self._estimator.sources.status(), *self._monitor.statuses()]
+
+    def _answer(self, sample: Sample) -> None:
+        estimator, monitor = self._estimator, self._monitor
+        estimate = estimator.update(sample)
+        if estimate is None:
+            return
+        monitor.screen(estimate)
+        estimator.sources.distrust = monitor.distrust
+        if monitor.distrust == estimate.source:
+            estimate.wrenches = estimate.torques = estimate.external_torques = None
+        self._on_estimate(estimate)
+        if estimator.correct(estimate):
+            monitor.review(estimate)

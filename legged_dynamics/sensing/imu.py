@@ -1,0 +1,96 @@
+"""The inertial measurement unit."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pinocchio as pin
+
+from legged_dynamics.arrays import Array
+from legged_dynamics.errors import MessageError
+from legged_dynamics.model import Robot
+from legged_dynamics.parameters import Parameters
+from legged_dynamics.sensing import wire
+from legged_dynamics.sensing.inputs import Input
+from legged_dynamics.sensing.samples import ImuSample
+
+# Past the range of any IMU.
+MOST_RATE = 200.0  # rad/s
+MOST_ACCELERATION = 1000.0  # m/s²
+
+_UNSET = (0.0, 0.0, 0.0, 1.0)
+
+
+class ImuInput(Input[ImuSample]):
+    """A field counts as absent until it has once held a real reading; after that it must."""
+
+    type = wire.IMU
+
+    def __init__(self, robot: Robot, parameters: Parameters) -> None:
+        self._own = own = parameters.imu
+        super().__init__(robot, parameters, own, own.topic, 'imu')
+        if own.frame:
+            robot.frame(own.frame)
+        self._scale = np.repeat([own.gyroscope_scale, own.accelerometer_scale], 3)
+        self._most_rate = MOST_RATE / (abs(own.gyroscope_scale) or 1.0)
+        self._most_acceleration = MOST_ACCELERATION / (abs(own.accelerometer_scale) or 1.0)
+        self._has_gyroscope = self._has_accelerometer = self._has_orientation = False
+        self._attitude: Array | None = None
+
+    def mean(self, start: int, end: int, newest: ImuSample) -> ImuSample:
+        """Average a fast IMU between two joint samples, so that impacts are not aliased."""
+        samples = self.since(start, end) or [newest]
+        rate = np.mean([sample.angular_velocity for sample in samples], axis=0)
+        readings = [s.acceleration for s in samples if s.acceleration is not None]
+        acceleration = np.mean(readings, axis=0) if readings else None
+        return ImuSample(newest.mount, rate, acceleration, newest.orientation)
+
+    def _attach(self, frames: Sequence[str]) -> None:
+        frame = self._own.frame or frames[0] or self._robot.base_link
+        self._placed = self._mount(frame, self._own.rotation)
+
+    def _read(self, stamp: int, numbers: tuple[float, ...]) -> ImuSample:
+        quaternion, rate, acceleration = numbers[:4], numbers[13:16], numbers[25:28]
+        # A covariance that starts with -1 marks an absent field (REP 145).
+        oriented = self._own.use_orientation and numbers[4] != -1
+        unit = 0.9 < math.hypot(*quaternion) < 1.1
+        if oriented and self._has_orientation and not unit:
+            raise MessageError('its orientation is not a unit quaternion')
+        turning, pushed = math.hypot(*rate), math.hypot(*acceleration)
+        has_gyroscope = self._has_gyroscope or (numbers[16] != -1 and turning > 0)
+        has_accelerometer = self._has_accelerometer or (numbers[28] != -1 and pushed > 0)
+        if has_gyroscope and not turning < self._most_rate:
+            raise MessageError("its angular velocity is NaN or absurd; see 'imu.gyroscope_scale'")
+        if has_accelerometer and not pushed < self._most_acceleration:
+            raise MessageError("its acceleration is NaN or absurd; see 'imu.accelerometer_scale'")
+        if not (has_accelerometer or (oriented and unit)):
+            raise MessageError('it has neither an acceleration nor an orientation')
+        self._has_gyroscope, self._has_accelerometer = has_gyroscope, has_accelerometer
+        # An orientation that was never filled in looks level.
+        self._has_orientation = (
+            oriented
+            and unit
+            and (self._has_orientation or quaternion != _UNSET or not has_accelerometer)
+        )
+
+        orientation = quaternion if self._has_orientation else None
+        values = self._scale * (rate + acceleration)
+        return ImuSample(
+            self._placed,
+            values[:3] if has_gyroscope else self._rate_from(stamp, orientation),
+            values[3:] if has_accelerometer else None,
+            orientation,
+        )
+
+    def _rate_from(self, stamp: int, orientation: tuple[float, ...] | None) -> Array:
+        before = self._attitude
+        self._attitude = rotation_of(orientation) if orientation else None
+        if before is None or self._attitude is None or stamp <= self.stamp:
+            return np.zeros(3)
+        return np.asarray(pin.log3(before.T @ self._attitude) * wire.SECOND / (stamp - self.stamp))
+
+
+def rotation_of(quaternion: Sequence[float]) -> Array:
+    """Return the matrix of a quaternion x, y, z, w of any length but zero."""
+    x, y, z, w = quaternion
+    return pin.Quaternion(w, x, y, z).normalized().matrix()  # type: ignore[no-any-return]

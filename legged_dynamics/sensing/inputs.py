@@ -1,0 +1,79 @@
+"""What the wrench, IMU and odometry inputs share: stamps, frames and the path of a message."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+import pinocchio as pin
+
+from legged_dynamics.errors import MessageError, suggestion
+from legged_dynamics.model import Robot
+from legged_dynamics.parameters import Parameters
+from legged_dynamics.parameters.sensors import InputParameters
+from legged_dynamics.sensing import wire
+from legged_dynamics.sensing.samples import Mount
+from legged_dynamics.sensing.stream import Stream
+
+Value = TypeVar('Value')
+
+
+@dataclass(slots=True)
+class JointClock:
+    """How the joints' stamps relate to arrival times, for inputs with no usable stamp."""
+
+    offset: int = 0
+    stamped: bool = True
+
+
+class Input(Stream[Value]):
+    """A topic of one fixed-size type. A subclass gives `_attach` and `_read`."""
+
+    type: str
+
+    def __init__(
+        self, robot: Robot, parameters: Parameters, own: InputParameters, topic: str, key: str
+    ) -> None:
+        super().__init__(topic, key, parameters.input_timeout)
+        self._robot = robot
+        self._prefix = parameters.frame_prefix
+        self._stamped = own.stamps == 'header'
+        self._offset = round(own.time_offset * wire.SECOND)
+        self._reader = wire.Reader(self.type)
+        self._template: wire.Template | None = None
+
+    def receive(self, data: bytes, arrival: int, clock: JointClock) -> None:
+        try:
+            template = self._reader.template(data)
+            if template is not self._template:
+                self._attach(template.texts)
+                self._template = template
+            numbers = template.unpack(data)
+            stamp = numbers[0] * wire.SECOND + numbers[1]
+            if stamp and self._stamped and clock.stamped:
+                stamp += self._offset
+            else:
+                stamp = arrival + clock.offset
+            self.add(stamp, arrival, self._read(stamp, numbers[2:]))
+        except MessageError as error:
+            self.drop(str(error), arrival)
+
+    def _attach(self, frames: Sequence[str]) -> None:
+        """Take in the frame names of the messages to come."""
+        raise NotImplementedError
+
+    def _read(self, stamp: int, numbers: tuple[float, ...]) -> Value:
+        """Turn a message's numbers into a value, or raise MessageError."""
+        raise NotImplementedError
+
+    def _mount(self, frame: str, rotation: Sequence[float] = (0.0, 0.0, 0.0)) -> Mount:
+        links = self._robot.links
+        link = frame if frame in links else frame.lstrip('/').removeprefix(self._prefix)
+        if link not in links:
+            raise MessageError(
+                f"its frame '{frame}' is not in the URDF, so set '{self.key}.frame'. "
+                + suggestion(link, links)
+            )
+        found = self._robot.model.frames[self._robot.frame(link)]
+        turn = pin.SE3(pin.rpy.rpyToMatrix(*rotation), np.zeros(3))
+        return Mount(link, found.parentJoint, found.placement * turn)

@@ -1,0 +1,56 @@
+"""Which stamps of a stream to believe."""
+
+from legged_dynamics.sensing.wire import SECOND
+
+JUMP = SECOND // 4  # a longer step, either way, is a break in time rather than jitter
+FAR = 10 * SECOND  # a leap this far ahead of the arrivals has to be confirmed
+CONFIRMATIONS = 3  # rising stamps in a row that prove a clock was really reset
+
+
+class Timeline:
+    """Admits rising stamps, follows a clock that was reset, and survives one wild stamp."""
+
+    def __init__(self) -> None:
+        self.stamp = self.arrival = 0  # of the newest admitted message, in ns
+        self.count = 0
+        self.period = 0  # the usual step between stamps; 0 until known
+        self.restarts = 0  # how often time has run backwards
+        self._before_leap = 0
+        self._suspects: list[int] = []
+
+    def refusal(self, stamp: int, arrival: int) -> str:
+        """Admit a message and return nothing, or return what is wrong with its stamp."""
+        step = stamp - self.stamp
+        if self.count and not 0 < step <= JUMP:
+            if problem := self._judge_break(stamp, arrival - self.arrival):
+                return problem
+        else:
+            self._before_leap = 0
+        if self.count and step > 0:
+            # One gap must not pass for a slow sensor.
+            period = self.period or min(step, JUMP)
+            self.period = period + (min(step, 3 * period) - period) // 8
+        if self._suspects:
+            self._suspects.clear()
+        self.stamp, self.arrival = stamp, arrival
+        self.count += 1
+        return ''
+
+    def _judge_break(self, stamp: int, waited: int) -> str:
+        step = stamp - self.stamp
+        if 0 < step < max(FAR, 2 * waited):
+            self._before_leap = self.stamp
+            return ''
+        if -JUMP <= step <= 0:
+            return 'its stamp is out of order' if step else 'its stamp is repeated'
+        if step < 0 < self._before_leap < stamp:  # the leap was the stray one
+            self._before_leap = 0
+            return ''
+        if self._suspects and not 0 < stamp - self._suspects[-1] < FAR:
+            self._suspects.clear()
+        self._suspects.append(stamp)
+        if len(self._suspects) < CONFIRMATIONS:
+            return f'its stamp jumps {"ahead" if step > 0 else "back"} {abs(step) / SECOND:.1f} s'
+        self._before_leap = 0
+        self.restarts += step < 0
+        return ''
