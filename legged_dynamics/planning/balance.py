@@ -1,0 +1,121 @@
+"""Bend the CoP's path, and move the next footholds, to hold the measured capture point."""
+
+from operator import mul
+
+from legged_dynamics.planning.correction import Corrector, Lever
+from legged_dynamics.planning.footholds import place
+from legged_dynamics.planning.knots import MERGED, Feet, Knots
+from legged_dynamics.planning.pendulum import capture_weights
+from legged_dynamics.planning.schedule import Schedule
+from legged_dynamics.planning.support import Region, support
+
+FREE_KNOTS = 4  # later ones hardly move the capture point
+RESPONSE = 0.15  # time constants in which the CoP answers a push
+# Moving a foothold costs as much as moving the CoP as far for this many time constants.
+FOOTHOLD_COST = {'flat': 10.0, 'point': 0.5}
+
+
+class Balance:
+    """A plan for the CoP and the footholds, from the feet that are `standing` and their CoP."""
+
+    def __init__(
+        self,
+        schedule: Schedule,
+        standing: Feet,
+        cop: complex,
+        capture_point: complex,
+        frequency: float,
+        corrector: Corrector,
+    ) -> None:
+        self._schedule, self._tuning = schedule, schedule.steering.tuning
+        self._frequency = frequency
+        end = schedule.now + self._tuning.horizon
+        self.steps = [step for step in schedule.steps if step.lift_off < end]
+        self.centres, leeways = place(schedule, self.steps)  # of each step
+        self.knots = Knots(schedule, standing, self.steps, self.centres)
+        self.cops = [sum(feet.values()) / len(feet) for feet in self.knots.feet]  # at each knot
+        self.shift = 0.0  # how far the footholds have moved, in m
+
+        present = self._support(standing, 0.0)
+        rests = self._start(present, cop)
+        weights = capture_weights(self.knots.times, frequency)
+        levers = self._cop_levers(present, rests, weights)
+        free = len(levers)
+        error = capture_point - sum(map(mul, self.cops, weights))
+        error -= sum(map(mul, rests, weights[1:]))
+        cost = FOOTHOLD_COST['flat' if self._tuning.flat else 'point']
+        shares = [self.knots.shares(self.steps[index]) for index in leeways]
+        for share, leeway in zip(shares, leeways.values(), strict=True):
+            levers.append((sum(map(mul, share, weights)), cost, leeway, 0j))
+
+        moves = corrector.solve(error, levers)
+        for k in range(free):
+            self.cops[k + 1] += moves[k]
+        if leeways:
+            self._move_footholds(dict(zip(leeways, moves[free:], strict=True)), shares, free)
+        # From the measured capture point to the one that this plan holds, in m.
+        self.shortfall = abs(capture_point - sum(map(mul, self.cops, weights)))
+
+    def _start(self, present: Region, cop: complex) -> list[complex]:
+        """Start at the present CoP, and add knots before the first so that it can answer at once.
+
+        Return where those rest, from the middle of the feet.
+        """
+        knots, cops, frequency = self.knots, self.cops, self._frequency
+        middle, phase, standing = cops[0], knots.times[1], len(knots.feet[0])
+        start, goal = present.confine(cop - middle), cops[1] - middle
+        cops[0] += start
+        on_way = len(knots.feet[1]) < standing
+        on_way |= knots.settling and standing == len(self._tuning.soles)
+        rests: list[complex] = []
+        for time in (
+            max(RESPONSE / frequency, self._tuning.period),
+            0.9 / frequency,
+            2.5 / frequency,
+        ):
+            if knots.times[len(rests)] < 0.6 * time and time < 0.6 * phase:
+                rests.append(start + (goal - start) * (time / phase) if on_way else 0j)
+                knots.insert(len(rests), time)
+                cops.insert(len(rests), middle)
+        return rests
+
+    def _cop_levers(
+        self, region: Region, rests: list[complex], weights: list[float]
+    ) -> list[Lever]:
+        times, feet, frequency = self.knots.times, self.knots.feet, self._frequency
+        levers = []
+        for k in range(1, min(FREE_KNOTS + 1, len(times) - 1)):
+            if feet[k] is not feet[k - 1]:
+                region = self._support(feet[k], times[k])
+            # A later correction costs more, so that an error is not put off for ever.
+            cost = (times[k + 1] - times[k - 1]) * frequency / 2 * (1 + frequency * times[k])
+            levers.append((weights[k], cost, region, rests[k - 1] if k <= len(rests) else 0j))
+        return levers
+
+    def _move_footholds(
+        self, shifts: dict[int, complex], shares: list[list[float]], free: int
+    ) -> None:
+        deformed = set()
+        for (index, shift), share in zip(shifts.items(), shares, strict=True):
+            self.shift += abs(shift)
+            self.centres[index:] = [centre + shift for centre in self.centres[index:]]
+            self.cops = [cop + part * shift for cop, part in zip(self.cops, share, strict=True)]
+            deformed |= {k for k in range(1, free + 1) if 0 < share[k] < 1}
+        if deformed:  # only some of these knots' feet have moved, so their hull has a new shape
+            times = self.knots.times
+            moved = Knots(self._schedule, self.knots.feet[0], self.steps, self.centres)
+            for k in deformed:
+                feet = moved.feet[moved.times.index(times[k])]
+                middle = sum(feet.values()) / len(feet)
+                self.cops[k] = middle + self._support(feet, times[k]).confine(
+                    self.cops[k] - middle
+                )
+
+    def _support(self, feet: Feet, time: float) -> Region:
+        schedule, tuning = self._schedule, self._tuning
+        headings = schedule.footing.headings
+        for step in self.steps:
+            if step.touch_down >= schedule.now + time - MERGED:
+                break
+            headings = [step.heading if f in step.feet else h for f, h in enumerate(headings)]
+        return support(feet, tuning.soles, headings, tuning.margin)

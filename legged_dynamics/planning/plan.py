@@ -1,0 +1,132 @@
+"""What one replan gives: the pendulum's motion and the steps, to be queried by time."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from legged_dynamics.arrays import Array
+from legged_dynamics.planning.balance import Balance
+from legged_dynamics.planning.footing import INSTANT
+from legged_dynamics.planning.footsteps import Footstep
+from legged_dynamics.planning.pendulum import Pendulum
+from legged_dynamics.planning.schedule import Schedule
+from legged_dynamics.planning.swing import Swing, start_swings, swing_motion
+from legged_dynamics.planning.trajectory import COM, COP, FEET, Reference, Trajectory
+from legged_dynamics.sensing.wire import SECOND
+
+INTERVAL = SECOND // 20  # between a trajectory's points, besides those at the CoP's knots
+TOLERANCE = 0.02  # leg lengths by which a feasible plan may miss the capture point
+
+
+class Plan:
+    """It starts at the measured CoM, and ends at rest over the feet.
+
+    If no CoP inside the support can hold the measured capture point, the plan is not `feasible`.
+    It then starts with the nearest velocity that can be held, whose capture point is `shortfall`
+    away, in m.
+    """
+
+    def __init__(
+        self,
+        stamp: int,
+        schedule: Schedule,
+        balance: Balance,
+        pendulum: Pendulum,
+        ground: float,
+        heights: list[float],
+    ) -> None:
+        tuning, footing = schedule.steering.tuning, schedule.footing
+        self.stamp = stamp  # ns
+        self.end = stamp + round(max(tuning.horizon, pendulum.times[-1]) * SECOND)
+        self.pendulum = pendulum
+        self.ground = ground  # the CoP's z
+        self.height = tuning.gravity / pendulum.frequency**2  # the CoM's, over that
+        self.shortfall = balance.shortfall
+        self.feasible = balance.shortfall < TOLERANCE * tuning.leg_length
+        self._now, self._heading, self._arch = schedule.now, schedule.heading, tuning.step_height
+        self._steps, self._centres = balance.steps, balance.centres
+        self._contacts = balance.knots.contacts
+        self._names = tuning.names
+        self._stance = footing.feet.copy(), footing.heights.copy(), footing.headings.copy()
+        self._heights = heights  # of the feet now: one that is missing reaches down
+        self._in_air = list(footing.swings.values())
+
+    def at(self, stamp: int) -> Reference:
+        """Return the reference at a time in ns, as a subscriber to the plan would find it."""
+        return self.trajectory.at(stamp)
+
+    @property
+    def footsteps(self) -> list[Footstep]:
+        """The steps that are under way or to come, in order of touch-down."""
+        return [
+            Footstep(
+                self._names[swing.foot],
+                self.stamp + round((swing.touch_down - swing.duration - self._now) * SECOND),
+                self.stamp + round((swing.touch_down - self._now) * SECOND),
+                (swing.position.real, swing.position.imag, swing.height),
+                swing.heading,
+            )
+            for swing in sorted(self._swings(), key=lambda swing: swing.touch_down)
+        ]
+
+    @cached_property
+    def trajectory(self) -> Trajectory:
+        """The plan every 50 ms, and at each touch-down, lift-off and other knot of the CoP."""
+        knots = np.rint(np.multiply(self.pendulum.times, SECOND)).astype(np.int64)
+        times = self._times(knots)
+        seconds = times / SECOND
+        feet = range(len(self._names))
+        motion = np.zeros((len(times), 3, 2 + len(feet), 4))
+        self._write_pendulum(motion, seconds)
+        self._write_feet(motion[:, :, FEET], seconds + self._now)
+        contacts = np.array([[foot in down for foot in feet] for down in self._contacts])
+        return Trajectory(
+            self.stamp, times, motion, contacts[knots.searchsorted(times, 'right') - 1]
+        )
+
+    def _times(self, knots: NDArray[np.int64]) -> NDArray[np.int64]:
+        end = self.end - self.stamp
+        grid = np.append(np.arange(INTERVAL, end - INTERVAL // 50, INTERVAL), end)
+        # Interpolating between points that nearly coincide would magnify their rounding.
+        apart = np.abs(grid[:, None] - knots).min(axis=1) > SECOND // 100_000
+        return np.sort(np.concatenate((knots, grid[apart])))
+
+    def _write_pendulum(self, motion: Array, seconds: Array) -> None:
+        cop, com, velocity = self.pendulum.sample(seconds)
+        plane = motion.view(complex)[..., 0]
+        plane[:, 0, COM], plane[:, 1, COM], plane[:, 0, COP] = com, velocity, cop
+        plane[:, 2, COM] = self.pendulum.frequency**2 * (com - cop)
+        motion[:, 0, COP, 2], motion[:, 0, COM, 2] = self.ground, self.ground + self.height
+        turns = [0.0] + [step.touch_down - self._now for step in self._steps]
+        headings = [self._heading] + [step.facing for step in self._steps]
+        heading = motion[:, 0, COM, 3] = np.interp(seconds, turns, headings)
+        spans = seconds[1:] - seconds[:-1]
+        plane[:-1, 1, COP] = (cop[1:] - cop[:-1]) / spans
+        motion[:-1, 1, COM, 3] = (heading[1:] - heading[:-1]) / spans
+
+    def _write_feet(self, motion: Array, times: Array) -> None:
+        """Write each foot's last foothold, plus how far each swing is from its own."""
+        feet, _, headings = self._stance
+        last = [
+            (p.real, p.imag, *rest) for p, *rest in zip(feet, self._heights, headings, strict=True)
+        ]
+        if swings := self._swings():
+            for swing, away in zip(swings, swing_motion(swings, times), strict=True):
+                position = swing.position
+                last[swing.foot] = position.real, position.imag, swing.height, swing.heading
+                motion[:, :, swing.foot] += away
+        motion[:, 0] += last
+
+    def _swings(self) -> list[Swing]:
+        feet, heights, headings = (values.copy() for values in self._stance)
+        swings = self._in_air.copy()
+        done = 0
+        for step, centre in zip(self._steps, self._centres, strict=True):
+            for swing in swings[done:]:
+                feet[swing.foot], heights[swing.foot] = swing.position, swing.height
+                headings[swing.foot] = swing.heading
+            done = len(swings)
+            if step.lift_off >= self._now + INSTANT:
+                swings += start_swings(step, centre, feet, heights, headings, self._arch)
+        return swings

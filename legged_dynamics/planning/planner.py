@@ -1,0 +1,200 @@
+"""The receding-horizon planner: measured bodies and a command in, a plan out."""
+
+import math
+from cmath import rect
+from collections.abc import Sequence
+
+from legged_dynamics.errors import LeggedDynamicsError
+from legged_dynamics.estimation.bodies import Bodies
+from legged_dynamics.model import Robot
+from legged_dynamics.parameters import Parameters
+from legged_dynamics.planning.balance import Balance
+from legged_dynamics.planning.correction import Corrector
+from legged_dynamics.planning.footholds import settle
+from legged_dynamics.planning.footsteps import Footstep, given_steps
+from legged_dynamics.planning.pendulum import Pendulum
+from legged_dynamics.planning.plan import TOLERANCE, Plan
+from legged_dynamics.planning.posture import Posture
+from legged_dynamics.planning.schedule import Schedule
+from legged_dynamics.planning.steering import Steering
+from legged_dynamics.planning.tuning import Tuning
+from legged_dynamics.sensing.wire import SECOND
+from legged_dynamics.status import Level, Status
+
+COMMAND_LIFE = SECOND // 2
+GAP = SECOND // 2  # a longer jump in time, either way, starts the planner afresh
+FLIGHT = 0.1  # s that a walk goes on with no contact measured
+FALLEN = 1.0  # rad of tilt
+PUSHED = 0.25  # footholds that move by this share of the reach call for more steps
+HURRIED = 0.6  # and by this share, for faster ones
+CLIMB = 0.4  # leg lengths a second by which the CoM's height may change
+PROBE = 0.04  # leg lengths below itself that a missing foot is sent
+
+
+class Planner:
+    """Plans the CoP, CoM and feet of one robot. Its only clock is the stamps of `Bodies`."""
+
+    def __init__(self, robot: Robot, parameters: Parameters) -> None:
+        self._robot = robot
+        self._steering = Steering(Tuning(robot, parameters.planner))
+        self._corrector = Corrector()
+        self.period = round(parameters.planner.period * SECOND)  # ns
+        self.status = Status('plan', Level.STALE, 'No state yet.')  # of the latest replan
+        self._wanted = 0j, 0.0
+        self._commanded: int | None = None  # when
+        self._stamp: int | None = None  # of the latest replan
+        self._origin = 0  # the stamp at which the schedule was made
+        self._schedule: Schedule | None = None
+        self._plan: Plan | None = None
+
+    @property
+    def velocity(self) -> tuple[float, float, float]:
+        """The forward, sideways and turning velocity of the present step, limited and ramped."""
+        beat = self._schedule.steps[0].beat if self._schedule and self._schedule.steps else None
+        return (beat.velocity.real, beat.velocity.imag, beat.turning) if beat else (0.0, 0.0, 0.0)
+
+    def configure(self, parameters: Parameters) -> None:
+        """Take new parameters. Steps that are about to start keep the old ones."""
+        self._steering.tuning = tuning = Tuning(self._robot, parameters.planner)
+        self._steering.command(*self._wanted)
+        if self._schedule:
+            self._schedule.revise(self._schedule.now + tuning.lead)
+
+    def command(self, forward: float, sideways: float = 0.0, turning: float = 0.0) -> None:
+        """Walk at a velocity, in m/s and rad/s in the heading's axes, for the next half second."""
+        if not all(abs(number) < 1e6 for number in (forward, sideways, turning)):
+            raise LeggedDynamicsError('A velocity command must be finite, in m/s and rad/s.')
+        self._wanted, self._commanded = (complex(forward, sideways), float(turning)), self._stamp
+
+    def follow(self, footsteps: Sequence[Footstep]) -> None:
+        """Take these steps, as given, in place of any that have not started."""
+        if not self._schedule:
+            raise LeggedDynamicsError('Footsteps need a standing robot. Wait for the first plan.')
+        self._schedule.steps = given_steps(footsteps, self._schedule, self._origin)
+
+    def due(self, stamp: int) -> bool:
+        """Tell whether a stamp is the first on a new tick of the grid."""
+        if self._stamp is None or stamp < self._stamp - GAP:
+            return True
+        return stamp // self.period > self._stamp // self.period
+
+    def update(self, bodies: Bodies) -> Plan | None:
+        """Replan if that is due. There is no plan between ticks, in flight or on bad numbers."""
+        if not self.due(bodies.stamp):
+            return None
+        tuning, stamp = self._steering.tuning, bodies.stamp
+        posture = Posture(bodies, tuning)
+        if not posture.sound:
+            self.status = Status('plan', Level.ERROR, 'The state holds impossible numbers.')
+            return None
+        if self._stamp is not None and abs(stamp - self._stamp) > GAP:
+            self._schedule, self._wanted = None, (0j, 0.0)
+        self._stamp = stamp
+        fallen = (
+            posture.tilt > FALLEN
+            or posture.com_height - min(posture.heights) < 0.3 * tuning.height
+        )
+        if fallen and self._schedule and self._schedule.steps:
+            self._schedule = None
+        schedule = self._advance(stamp, posture)
+        if not schedule:
+            self.status = Status('plan', Level.ERROR, 'No foot is on the ground, so no plan.')
+            return None
+        if not fallen:
+            self._steer(stamp, schedule)
+        self._plan = self._replan(stamp, schedule, posture, reacts=tuning.adapts and not fallen)
+        self.status = _status(self._plan, schedule, fallen)
+        return self._plan
+
+    def _advance(self, stamp: int, posture: Posture) -> Schedule | None:
+        """Bring the schedule up to a measurement, or start a new one from the feet that are down."""
+        if schedule := self._schedule:
+            schedule.advance((stamp - self._origin) / SECOND, posture)
+            if schedule.now - schedule.footing.supported <= (FLIGHT if schedule.steps else 0.0):
+                return schedule
+        self._schedule = self._plan = None
+        if any(posture.contacts):
+            self._origin, self._schedule = stamp, Schedule(self._steering, posture)
+            self._schedule.advance(0.0, posture)
+        return self._schedule
+
+    def _steer(self, stamp: int, schedule: Schedule) -> None:
+        steering = self._steering
+        if self._commanded is None:
+            self._commanded = stamp
+        if stamp - self._commanded > COMMAND_LIFE:
+            self._wanted = 0j, 0.0
+        if steering.command(*self._wanted):
+            schedule.revise(schedule.now + steering.tuning.lead - steering.tuning.gait.swing)
+        if steering.moving and not schedule.steps and not schedule.footing.missing:
+            side = steering.velocity.imag or steering.turning or 1.0
+            schedule.begin(1j * side, schedule.now + steering.tuning.lead)
+        schedule.extend()
+
+    def _replan(self, stamp: int, schedule: Schedule, posture: Posture, reacts: bool) -> Plan:
+        tuning, footing, previous = self._steering.tuning, schedule.footing, self._plan
+        down = {f: position for f, position in enumerate(footing.feet) if f not in footing.swings}
+        standing = {
+            f: position for f, position in down.items() if f not in footing.missing
+        } or down
+        ground = sum([footing.heights[foot] for foot in standing]) / len(standing)
+
+        # Within a plan the CoM keeps its height. From one to the next it nears the wanted one.
+        level, elapsed = posture.com_height, 0.0
+        if previous:
+            elapsed = (stamp - previous.stamp) / SECOND
+            wanted = sum(footing.heights) / len(footing.heights) + tuning.height
+            level = _near(
+                wanted, previous.ground + previous.height, CLIMB * tuning.leg_length * elapsed
+            )
+            level = _near(level, posture.com_height, 0.25 * tuning.height)
+        frequency = math.sqrt(tuning.gravity / max(level - ground, 0.3 * tuning.height))
+        capture_point = posture.com + posture.com_velocity / frequency
+        cop = previous.pendulum.cop(elapsed) if previous else capture_point
+
+        problem = schedule, standing, cop, capture_point, frequency, self._corrector
+        balance = Balance(*problem)
+        if reacts and self._react(schedule, balance, capture_point):
+            balance = Balance(*problem)
+        settle(schedule, balance.steps, balance.centres)
+        heights = footing.heights.copy()
+        for foot in footing.missing:
+            heights[foot] = posture.heights[foot] - PROBE * tuning.leg_length
+        pendulum = Pendulum(frequency, posture.com, balance.knots.times, balance.cops)
+        return Plan(stamp, schedule, balance, pendulum, ground, heights)
+
+    def _react(self, schedule: Schedule, balance: Balance, capture_point: complex) -> bool:
+        """Meet a push with more steps or faster ones. Tell if the schedule has changed."""
+        tuning, steps = self._steering.tuning, schedule.steps
+        losing = balance.shortfall > 0.5 * TOLERANCE * tuning.leg_length
+        if not losing and balance.shift < PUSHED * tuning.reach:
+            return False
+        changed = False
+        if not steps or (
+            schedule.landed == -math.inf and not steps[0].started and losing and steps[0].beat
+        ):
+            # Feet that move with no step planned are another controller's, so leave it to that.
+            if (
+                not tuning.gait.groups
+                or schedule.now - schedule.interfered < 2 * tuning.gait.cycle
+            ):
+                return False
+            if not steps or steps[0].lift_off > schedule.expected:
+                direction = (capture_point - balance.cops[-1]) * rect(1.0, -schedule.heading)
+                schedule.steps = []
+                schedule.begin(direction, schedule.expected)
+                schedule.extend()
+                changed = True
+        while len(schedule.steps) < 3 and schedule.append(schedule.expected, insist=True):
+            changed = True
+        if losing or balance.shift > HURRIED * tuning.reach:
+            changed |= schedule.hurry()
+        return changed
+
+
+def _near(value: float, centre: float, distance: float) -> float:
+    return min(max(value, centre - distance), centre + distance)
+
+
+def _status(plan: Plan, schedule: Schedule, fallen: bool) -> Status:
+    return Status('plan', Level.OK if plan.feasible and not fallen else Level.ERROR, '')

@@ -1,0 +1,161 @@
+"""The steps to come, kept in time with what the feet are measured to do."""
+
+import math
+from cmath import rect
+from collections.abc import Callable
+from dataclasses import replace
+
+from legged_dynamics.planning.footing import GRACE, INSTANT, Footing
+from legged_dynamics.planning.gait import HANDOVER
+from legged_dynamics.planning.posture import Posture
+from legged_dynamics.planning.steering import Steering
+from legged_dynamics.planning.step import Step
+from legged_dynamics.planning.support import Region
+from legged_dynamics.planning.swing import start_swings
+
+HURRY = 0.65  # the share of its time that a hurried step takes
+LEASH = 0.5  # rad: the planned heading stays this near to the measured one
+
+
+class Schedule:
+    """Times are in s since the schedule was made."""
+
+    def __init__(self, steering: Steering, posture: Posture) -> None:
+        self.steering = steering
+        self.footing = Footing(posture, steering.tuning.leg_length)
+        self.now = 0.0
+        self.heading = posture.heading  # of the base
+        self.steps: list[Step] = []  # in order of touch-down
+        self.last: Step | None = None  # the latest to have landed
+        self.interfered = -math.inf  # when a foot was last in the air with no step planned
+
+    @property
+    def expected(self) -> float:
+        """When a foot that is late is expected to land."""
+        return self.now + max(self.steering.tuning.period, GRACE)
+
+    @property
+    def landed(self) -> float:
+        return self.last.touch_down if self.last else -math.inf
+
+    def centre(self, step: Step) -> complex:
+        """Return the centre that a step's feet are measured to stand about."""
+        feet = self.footing.feet
+        return (sum([feet[foot] for foot in step.feet]) - sum(step.offsets)) / len(step.feet)
+
+    def advance(self, now: float, posture: Posture) -> None:
+        """Go on to a later time: land feet, wait for those that are late, and lift the next."""
+        footing = self.footing
+        if self.steps:
+            step = self.steps[0]
+            share = min((now - self.now) / max(step.touch_down - self.now, INSTANT), 1.0)
+            self.heading += (step.facing - self.heading) * share
+        self.now = now
+        footing.update(now, posture, bool(self.steps) or now < self.landed + GRACE)
+        if not self.steps and footing.lifted:
+            self.interfered, self.heading = now, posture.heading
+        slip = math.remainder(posture.heading - self.heading, math.tau)
+        if abs(slip) > LEASH:
+            self._turn(slip - math.copysign(LEASH, slip))
+        self._land()
+        if footing.missing and self.steps:
+            self._wait()
+        self._lift()
+
+    def begin(self, direction: complex, lift_off: float) -> None:
+        """Start a walk, with the feet that are towards a direction in the heading's axes."""
+        self.last = self.steering.origin(self.heading, direction)
+        self.append(lift_off)
+
+    def append(self, earliest: float, insist: bool = False) -> bool:
+        """Add the walk's next step, and tell if it has one."""
+        last = self.steps[-1] if self.steps else self.last
+        step = last and self.steering.after(last, earliest, insist)
+        if step:
+            self.steps.append(step)
+        return bool(step)
+
+    def extend(self) -> None:
+        """Continue a walk past the horizon, or to its end."""
+        end = self.now + self.steering.tuning.horizon
+        while self.steps and self.steps[-1].lift_off < end and self.append(self.expected):
+            pass
+
+    def revise(self, after: float) -> None:
+        """Plan anew the steps of a walk that lift off after a time."""
+        if self.steps and self.steps[-1].beat:
+            dropped = [step.lift_off for step in self.steps if step.lift_off > after]
+            self.steps = [step for step in self.steps if step.lift_off <= after]
+            self.append(min([*dropped, self.now + self.steering.tuning.lead]))
+
+    def hurry(self) -> bool:
+        """Take the next two steps faster. Tell if that is a change."""
+        slow = [index for index, step in enumerate(self.steps[:2]) if not step.hurried]
+        if not slow or not self.steps[-1].beat:
+            return False
+        start = self.steps[0].touch_down if slow[0] else self.now
+        end = self.steps[slow[-1]].touch_down
+        self._retime(lambda time: time - (1 - HURRY) * (min(max(time, start), end) - start))
+        self.steps[:2] = [replace(step, hurried=True) for step in self.steps[:2]]
+        return True
+
+    def _land(self) -> None:
+        swings = self.footing.swings
+        while self.steps and self.steps[0].started:
+            step = self.steps[0]
+            if not swings.keys().isdisjoint(step.feet):
+                break
+            if step.beat and self.last:
+                self.steering.stray += self.centre(step) - self.centre(self.last) - step.stride
+            self.last = self.steps.pop(0)
+
+    def _wait(self) -> None:
+        """Hold back the steps that have not started, and give them up if that lasts too long."""
+        waiting = [step for step in self.steps if not step.started]
+        self.steps = [step for step in self.steps if step.started]
+        if waiting and self.now - min(self.footing.missing.values()) < self.steering.tuning.lead:
+            delay = max(self.expected + HANDOVER - min(step.lift_off for step in waiting), 0.0)
+            self.steps += [
+                replace(step, lift_off=step.lift_off + delay, touch_down=step.touch_down + delay)
+                for step in waiting
+            ]
+            self.steps.sort(key=lambda step: step.touch_down)
+
+    def _lift(self) -> None:
+        footing, arch = self.footing, self.steering.tuning.step_height
+        for step in self.steps:
+            if step.lift_off < self.now + INSTANT and not step.started:
+                step.started = True
+                stance = footing.feet, footing.heights, footing.headings
+                for swing in start_swings(step, step.centre, *stance, arch):
+                    footing.swings[swing.foot] = swing
+
+    def _retime(self, warp: Callable[[float], float]) -> None:
+        self.steps = [
+            replace(step, lift_off=warp(step.lift_off), touch_down=warp(step.touch_down))
+            for step in self.steps
+        ]
+        for foot, swing in self.footing.swings.items():
+            touch_down = warp(swing.touch_down)
+            duration = swing.duration * (touch_down - self.now) / (swing.touch_down - self.now)
+            self.footing.swings[foot] = swing._replace(touch_down=touch_down, duration=duration)
+
+    def _turn(self, angle: float) -> None:
+        """Turn the heading, and with it a walk, to follow a robot that has been turned."""
+        self.heading += angle
+        self.steps = [_turned(step, angle) for step in self.steps]
+        self.last = self.last and _turned(self.last, angle)
+
+
+def _turned(step: Step, angle: float) -> Step:
+    if not step.beat:
+        return step
+    turn = rect(1.0, angle)
+    return replace(
+        step,
+        heading=step.heading + angle,
+        facing=step.facing + angle,
+        offsets=tuple(offset * turn for offset in step.offsets),
+        stride=step.stride * turn,
+        leeway=step.leeway and Region([(n * turn, *ends) for n, *ends in step.leeway.slabs]),
+    )

@@ -1,0 +1,121 @@
+"""From a velocity command to the steps that walk it, within the legs' reach."""
+
+import math
+from cmath import rect
+
+from legged_dynamics.planning.gait import Gait, HANDOVER
+from legged_dynamics.planning.step import Beat, Step
+from legged_dynamics.planning.support import box
+from legged_dynamics.planning.tuning import Tuning
+
+TURN_PER_CYCLE = 0.7  # rad, at most
+SIDEWAYS = 0.4  # the top speed sideways, as a share of that ahead
+RAMP = 5.0  # time constants of the pendulum from rest to full speed
+CATCH_UP = 0.5  # the share of the distance from the commanded path made up in a cycle
+
+
+class Steering:
+    """Holds the command, and makes each step of a walk from the one before."""
+
+    def __init__(self, tuning: Tuning) -> None:
+        self.tuning = tuning
+        self.velocity, self.turning = 0j, 0.0  # commanded and limited, in the heading's axes
+        self.stray = 0j  # how far the steps of this walk have missed their strides, in all
+
+    @property
+    def moving(self) -> bool:
+        return bool(self.velocity or self.turning)
+
+    def command(self, velocity: complex, turning: float) -> bool:
+        """Set the velocity, slowed along the same curve if too fast. Tell if it has changed."""
+        before = self.velocity, self.turning
+        if self.tuning.gait.groups:
+            scale = 1 / max(self._effort(self.tuning.gait, velocity, turning), 1.0)
+            self.velocity, self.turning = velocity * scale, turning * scale
+        else:
+            self.velocity, self.turning = 0j, 0.0
+        return before != (self.velocity, self.turning)
+
+    def origin(self, heading: float, direction: complex) -> Step:
+        """Return a step that leads to the first of a walk, made by the feet towards `direction`."""
+        gait, places, self.stray = self.tuning.gait, self.tuning.places, 0j
+        leads = [sum(places[f] * direction.conjugate() for f in feet).real for feet in gait.groups]
+        index = (leads.index(max(leads)) - 1) % len(leads)
+        feet, axis = gait.groups[index], rect(1.0, heading)
+        offsets = tuple(places[foot] * axis for foot in feet)
+        return Step(feet, -math.inf, -math.inf, offsets, heading, heading, beat=Beat(gait, index))
+
+    def after(self, last: Step, earliest: float, insist: bool = False) -> Step | None:
+        """Return a walk's next step. Unless insisting, there is none once the feet are square."""
+        beat = last.beat
+        if not beat or not (insist or self.moving or beat.rest < len(beat.gait.groups) - 1):
+            return None
+        gait, index, pause = self._next_group(beat, last.feet)
+        delay, lift_off = gait.delays[index], max(last.touch_down + pause, earliest)
+        velocity, turning = self._ramped(beat, gait, delay)
+        heading = last.heading + turning * delay
+        axis = rect(1.0, heading)
+        offsets, low, high = self._footing(gait, index, velocity, turning)
+
+        travel = velocity * delay * rect(1.0, heading - turning * delay / 2)
+        astray = self.stray + beat.made_up
+        astray /= max(abs(astray) / self.tuning.reach, 1.0)  # what is further off is given up
+        stride = travel - self.moving * CATCH_UP * astray * delay / gait.cycle
+        stride = box(axis, low, high).confine(stride)
+        rest = 0 if velocity or turning else beat.rest + 1
+        return Step(
+            gait.groups[index],
+            lift_off,
+            lift_off + gait.swing,
+            tuple(offset * axis for offset in offsets),
+            heading,
+            facing=heading - turning * gait.stance / 2,
+            beat=Beat(gait, index, velocity, turning, rest, astray - self.stray + stride - travel),
+            stride=stride,
+            leeway=box(axis, low - stride / axis, high - stride / axis),
+        )
+
+    def _next_group(self, beat: Beat, feet: tuple[int, ...]) -> tuple[Gait, int, float]:
+        """Return the gait, its group that steps after some feet, and the pause between them."""
+        gait = self.tuning.gait if self.tuning.gait.groups else beat.gait
+        index = (beat.index + 1) % len(gait.groups)
+        if gait.groups != beat.gait.groups:
+            shared = [len(set(group) & set(feet)) for group in gait.groups]
+            index = shared.index(min(shared))
+        pause = gait.delays[index] - gait.swing
+        # A new gait starts with all feet on the ground.
+        return gait, index, pause if gait == beat.gait else max(pause, HANDOVER)
+
+    def _ramped(self, beat: Beat, gait: Gait, delay: float) -> tuple[complex, float]:
+        """Return the velocity and turning of a step, one `delay` nearer to the command."""
+        velocity, turning = self.velocity - beat.velocity, self.turning - beat.turning
+        allowed = delay / (RAMP * self.tuning.time_constant)
+        left = 1 - allowed / max(self._effort(gait, velocity, turning), allowed)
+        return self.velocity - left * velocity, self.turning - left * turning
+
+    def _footing(
+        self, gait: Gait, index: int, velocity: complex, turning: float
+    ) -> tuple[list[complex], complex, complex]:
+        """Return a group's places, and the corners of the box that its stride must end in."""
+        tuning = self.tuning
+        places = [tuning.places[foot] for foot in gait.groups[index]]
+        # A side-step or a turn brings the feet together, so they start further apart.
+        room = tuning.room.imag - abs(turning) * gait.cycle * tuning.soles[0].real / 2
+        widening = max(abs(velocity.imag) * gait.cycle / 2 - room / 2, 0.0)
+        share = 1 / (len(gait.groups) - 1)  # every other group has stepped since these feet did
+        ahead = min(2 * tuning.reach, tuning.room.real) * share
+        outwards = 1.5 * tuning.reach * share
+        inwards = min((room + widening) * share, outwards)
+        right = inwards if any(place.imag > 0 for place in places) else outwards
+        left = inwards if any(place.imag < 0 for place in places) else outwards
+        places = [place + 0.5j * math.copysign(widening, place.imag) for place in places]
+        return places, complex(-ahead, -right), complex(ahead, left)
+
+    def _effort(self, gait: Gait, velocity: complex, turning: float) -> float:
+        """Return how much of the legs' reach a velocity takes: 1 at the limit."""
+        tuning = self.tuning
+        # A quarter of the reach is kept for footholds to adapt.
+        travel = max(min(1.5 * tuning.reach, 0.8 * tuning.room.real), 0.1 * tuning.reach)
+        sweeps = [velocity + 1j * turning * place for place in tuning.places]
+        fastest = max(math.hypot(sweep.real, sweep.imag / SIDEWAYS) for sweep in sweeps)
+        return max(fastest * gait.stance / travel, abs(turning) * gait.cycle / TURN_PER_CYCLE)
