@@ -5,3 +5,5 @@
     feet: [left_sole_link, right_sole_link]
     foot_size: [0.21, 0.13]
     foot_offset: [0.0, 0.0, 0.0]
+    # From the SRDF beside the URDF: 1e-5 kg m^2, geared 100:1.
+    rotor_inertia: 0.1

@@ -6,7 +6,6 @@ import sys
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from legged_dynamics.arrays import Array
 from legged_dynamics.model import Robot, load_robot
@@ -77,7 +76,7 @@ def robot_settings(robot: Robot, base_doubt: str = '') -> list[Setting]:
 def _geometry(robot: Robot) -> list[Setting]:
     """Return one setting where all feet agree, and else one for each."""
     feet, settings = robot.feet, []
-    columns = [
+    columns: list[tuple[str, dict[str, Any], str]] = [
         ('size', {f.name: f.size for f in feet if f.flat}, "The sole's length and width, in m."),
         ('radius', {f.name: f.radius for f in feet if not f.flat}, "A point foot's radius, in m."),
         (
@@ -110,7 +109,7 @@ def _standing(robot: Robot) -> list[Setting]:
     return settings
 
 
-def _rounded(value: ArrayLike) -> Any:
+def _rounded(value: Array) -> Any:
     return (np.round(value, DIGITS) + 0.0).tolist()
 
 

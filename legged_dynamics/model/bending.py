@@ -6,6 +6,7 @@ world's x, or outwards for a leg that sprawls like an insect's.
 
 import cmath
 import math
+from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -21,8 +22,10 @@ KNEE_OVER_BALL = 1.5
 class FoldingLeg:
     """A leg as the segments between its hinges: the joints that fold it."""
 
-    def __init__(self, skeleton: Skeleton, leg: Chain, sole: Sole, hips: Array) -> None:
-        """`hips` is (legs, 3), this leg's among them."""
+    def __init__(
+        self, skeleton: Skeleton, leg: Chain, sole: Sole, hips: Array, given: Mapping[str, float]
+    ) -> None:
+        """`hips` is (legs, 3), this leg's among them. `given` holds the user's joint positions."""
         self._skeleton, self._sole, self._legs = skeleton, sole, len(hips)
         turning = [joint for joint in leg if not skeleton.slides(joint)]
         if turning and not skeleton.mechanism.floating:  # a test stand's rail is not the leg's
@@ -44,8 +47,9 @@ class FoldingLeg:
         span = sum(map(abs, self._segments))
         self._long = [i for i, segment in enumerate(self._segments) if abs(segment) > 0.15 * span]
         self.length = drop.real + span + foot.real + sole.radius + sum(map(self._stroke, leg))
-        self._knee = self._natural_knee()
-        self.ambiguous = len(self._long) > 1 and not self._knee and not self.sprawls
+        self._usual = KNEE_OVER_SOLE if sole.flat else KNEE_OVER_BALL
+        self._bend = self._known_bend(given)
+        self.ambiguous = len(self._long) > 1 and self._bend is None and not self.sprawls
 
     def pose(self, facing: float) -> dict[int, float]:
         """Return positions of the joints that bend, for a robot that faces `facing` along x."""
@@ -68,18 +72,20 @@ class FoldingLeg:
         side = ahead @ self._outward if self.sprawls or abs(ahead[0]) < 0.5 else ahead[0]
         return ahead / math.copysign(norm(ahead), side)
 
-    def _natural_knee(self) -> float:
-        """Return 1 if the URDF has the knee point ahead, -1 if back, and 0 if it does not say."""
+    def _known_bend(self, given: Mapping[str, float]) -> float | None:
+        """Return the knee's angle, positive if it points ahead, if the user or the URDF tells."""
         if len(self._long) < 2:
-            return 0.0
+            return None
         thigh, shin = self._long[:2]
         knee, bent = self._hinges[shin], cmath.phase(self._segments[thigh] / self._segments[shin])
+        if (name := self._skeleton.model.names[knee]) in given:
+            return math.remainder(bent - self._sense(knee) * given[name], math.tau)
         low, high = self._skeleton.limits(knee)
         if high - low < math.tau:
             middle = math.remainder(bent - self._sense(knee) * self._half_way(knee), math.tau)
             if abs(middle) > 0.3:
-                return math.copysign(1.0, middle)
-        return math.copysign(1.0, bent) if abs(bent) > 0.2 else 0.0
+                return math.copysign(self._usual, middle)
+        return math.copysign(self._usual, bent) if abs(bent) > 0.2 else None
 
     def _upright_turns(self, facing: float) -> list[float]:
         """Return how far each segment turns to zigzag from the hip to a point under it."""
@@ -88,7 +94,7 @@ class FoldingLeg:
             customary = -math.copysign(1.0, self._outward[0])
         else:
             customary = facing if self._sole.flat else -facing
-        bend = (self._knee or customary) * (KNEE_OVER_SOLE if self._sole.flat else KNEE_OVER_BALL)
+        bend = customary * self._usual if self._bend is None else self._bend
         turns = self._turns([bend / 2.0 * (-1) ** count for count in range(len(self._long))])
         end = sum(s * cmath.rect(1.0, t) for s, t in zip(self._segments, turns, strict=True))
         return [turn - cmath.phase(end) for turn in turns]

@@ -58,7 +58,9 @@ class Description:
         inertial = self.links[link].find('inertial')
         if inertial is None:
             return 0.0
-        (mass,) = numbers(inertial.find('mass'), 'value', f"link '{link}'", (0.0,))
+        (mass,) = numbers(inertial.find('mass'), 'value', f"link '{link}'", (math.nan,))
+        if math.isnan(mass):
+            raise UrdfError(f"""link '{link}' has an <inertial> with no <mass value="...">.""")
         if mass < 0.0:
             raise UrdfError(f"link '{link}' has a mass of {mass:g} kg. Make it positive.")
         return mass

@@ -50,7 +50,7 @@ def find_legs(skeleton: Skeleton) -> tuple[list[Chain], bool]:
         ends = [skeleton.links[limb[-1]][-1] for limb in legs or find_limbs(skeleton)]
         cause = 'its legs end in wheels, which are not supported' if legs else 'found no legs'
         raise UrdfError(
-            f"{cause}. Set 'feet' to the links that touch the ground. "
+            f"{cause}. Set 'feet' (for init, --feet) to the links that touch the ground. "
             f'Candidates: {", ".join(ends)}.'
         )
     return [leg[:-1] if _is_toe(skeleton, leg) else leg for leg in legs], legs == named

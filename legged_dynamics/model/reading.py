@@ -41,6 +41,8 @@ def parse_urdf(text: str | bytes) -> Element:
     """Return the `<robot>` of a URDF's text."""
     if len(text) > MAX_BYTES:
         raise UrdfError(f'larger than the limit of {MAX_BYTES // 10**6} MB. Is it a URDF?')
+    if not text.strip():
+        raise UrdfError('it is empty.')
     # Without namespaces, as ROS reads it: Gazebo's tags often have an undeclared prefix.
     builder, parser = TreeBuilder(), expat.ParserCreate()
     parser.StartElementHandler = builder.start

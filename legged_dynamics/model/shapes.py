@@ -84,6 +84,7 @@ def _add_shape(
     if geometry is None:
         return
     (radius,), (length,) = (numbers(geometry, k, owner, (0.0,)) for k in ('radius', 'length'))
+    points: Array
     if geometry.tag == 'sphere':
         points = np.zeros((1, 3))
     elif geometry.tag == 'capsule':

@@ -20,6 +20,7 @@ LEVEL, BALANCE, PLACE, HEIGHT = 1.0, 0.1, 0.01, 0.003
 # In leg lengths.
 GAP_BETWEEN_FEET = 0.05
 HANDS_BESIDE_FEET = 0.35
+GIVEN_TOLERANCE = 0.001  # a pose written with few digits is not corrected by the other joints
 
 
 class Stance:
@@ -32,7 +33,9 @@ class Stance:
         self._skeleton, self._supports, self._puppet = skeleton, supports, Puppet(skeleton, given)
         chains = list(dict.fromkeys(support.leg for support in supports))
         hips = skeleton.origins[[chain[0] for chain in chains]]
-        self._legs = legs = [FoldingLeg(skeleton, c, self._whole_sole(c), hips) for c in chains]
+        self._legs = legs = [
+            FoldingLeg(skeleton, c, self._whole_sole(c), hips, given) for c in chains
+        ]
         self.leg_length = float(min(leg.length for leg in legs))
         if self.leg_length < 1e-6:
             raise UrdfError(
@@ -45,7 +48,7 @@ class Stance:
         if skeleton.mechanism.floating:
             for arm in self._arms():
                 self._clear(arm, float(hips[:, 2].max()))
-        self._settle()
+        self._settle(GIVEN_TOLERANCE if given else 0.0)
 
         self.positions, self.poses = self._puppet.positions, self._poses()
         heights = self._points()[:, 2]
@@ -54,7 +57,7 @@ class Stance:
         self.doubt = ''
         if np.ptp(heights) > 0.01 * self.leg_length or self._steepest() > 0.02:
             self.doubt = 'No pose was found that puts every foot flat on level ground.'
-        elif not given and any(leg.ambiguous for leg in legs):
+        elif any(leg.ambiguous for leg in legs):
             self.doubt = 'The joint limits do not say which way the knees bend.'
 
     def _whole_sole(self, leg: Chain) -> Sole:
@@ -104,7 +107,7 @@ class Stance:
             jacobian = puppet.jacobian(arm[-1], tip)[1:3] * (error != 0.0)[:, None] / scale
             puppet.descend(error, jacobian, puppet.free(arm if error[1] else arm[:2]), 1e-3)
 
-    def _settle(self) -> None:
+    def _settle(self, tolerance: float) -> None:
         """Move the legs from their own poses until the robot as a whole stands."""
         wanted = self._points()
         if not any(leg.sprawls for leg in self._legs):  # a slanted hip swings its foot sideways
@@ -114,8 +117,10 @@ class Stance:
             least = (self._supports[0].sole.size[1] + GAP_BETWEEN_FEET * self.leg_length) / 2.0
             wanted[:, 1] += np.sign(across) * np.maximum(least - abs(across), 0.0)
         free = self._puppet.free(joint for leg in self._legs for joint in leg.joints)
+        if all(abs(error).max() < tolerance for _, error, _ in self._aims(wanted)):
+            return
         for _ in range(40):
-            aims = self._aims(wanted / self.leg_length)
+            aims = self._aims(wanted)
             error = np.concatenate([weight * error for weight, error, _ in aims])
             jacobian = np.vstack([weight * jacobian for weight, _, jacobian in aims])
             if self._puppet.descend(error, jacobian, free, 1e-7) < 1e-9:
@@ -125,6 +130,7 @@ class Stance:
         """Return each aim's weight, error and Jacobian, in radians and leg lengths."""
         jacobians = np.array([self._puppet.jacobian(s.body, s.placement) for s in self._supports])
         points, moves = self._points() / self.leg_length, jacobians[:, :3] / self.leg_length
+        wanted = wanted / self.leg_length
         middle, middle_moves = points.mean(axis=0), moves.mean(axis=0)
         aims = [
             (LEVEL, points[:, 2] - middle[2], moves[:, 2] - middle_moves[2]),

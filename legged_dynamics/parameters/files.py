@@ -1,7 +1,7 @@
 """ROS parameter files, read and checked without ROS."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +49,17 @@ def read_values(config: str | Path, node: str | None = None) -> dict[str, Any]:
         updated(Parameters(), _ours(values))
     except OSError as error:
         raise ConfigError(f'{path}: {error.strerror}.') from None
-    except (yaml.YAMLError, RecursionError) as error:
+    except yaml.reader.ReaderError as error:
+        raise ConfigError(
+            f'{path}: byte {error.position} is not text: save it as UTF-8.'
+        ) from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise ConfigError(
+            f'{path}: not valid YAML at line {line}: {error.problem}. Indent with spaces, and put '
+            'a plain space after each colon.'
+        ) from None
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise ConfigError(f'{path}: not valid YAML: {" ".join(str(error).split())}') from None
     except ConfigError as error:
         raise ConfigError(f'{path}: {error}') from None
@@ -73,6 +83,17 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+def _decimal(loader: _Loader, node: yaml.ScalarNode) -> Any:
+    """Read a number as it looks. To YAML 1.1, `010` is 8 and `1:30` is 90."""
+    if ':' in node.value:
+        return node.value
+    if re.fullmatch(r'[-+]?\d+', node.value):
+        return int(node.value)
+    return yaml.SafeLoader.yaml_constructors[node.tag](loader, node)
+
+
+_Loader.add_constructor('tag:yaml.org,2002:int', _decimal)
+_Loader.add_constructor('tag:yaml.org,2002:float', _decimal)
 # How `ros2 launch` writes a list.
 _Loader.add_constructor('tag:yaml.org,2002:python/tuple', _Loader.construct_yaml_seq)
 
@@ -88,7 +109,7 @@ def _sections(tree: Any, node: str | None, pattern: str = '') -> Iterator[tuple[
     for key, branch in tree.items():
         if key == 'ros__parameters':
             if node is None or _matches(pattern or '/**', node):
-                yield from _flatten(branch or {})
+                yield from _once(_flatten(branch or {}))
         elif 'param' in key and not key.startswith('/') and pattern:
             raise ConfigError(f"'{key}' is unknown. {suggestion(key, ['ros__parameters'])}")
         else:
@@ -99,6 +120,16 @@ def _matches(pattern: str, node: str) -> bool:
     wildcards = {'**': r'(/\w+)*', '*': r'/\w+'}
     parts = (wildcards.get(part, '/' + re.escape(part)) for part in pattern.split('/') if part)
     return re.fullmatch(''.join(parts), node) is not None
+
+
+def _once(values: Iterable[tuple[str, Any]]) -> Iterable[tuple[str, Any]]:
+    """Refuse a parameter that is given both by its dotted name and in a nested group."""
+    found: dict[str, Any] = {}
+    for name, value in values:
+        if name in found:
+            raise ConfigError(f"'{name}' is given twice. Remove one.")
+        found[name] = value
+    return found.items()
 
 
 def _flatten(tree: Any, prefix: str = '') -> Iterator[tuple[str, Any]]:

@@ -74,7 +74,8 @@ def updated(group: Group, values: Mapping[str, Any]) -> Group:
                 valid = [n.replace('<foot>', key).replace('<joint>', key) for n in valid]
             raise ConfigError(f"'{name}' is not a parameter. {suggestion(name, valid)}") from None
         except ValueError as error:
-            raise ConfigError(f"'{name}' is {value!r}, but must be {error}.") from None
+            given = 'empty' if value is None else repr(value)
+            raise ConfigError(f"'{name}' is {given}, but must be {error}.") from None
     return group
 
 
