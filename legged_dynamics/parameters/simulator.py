@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from legged_dynamics.parameters.schema import parameter
 
+STAGES = ('stand', 'forward', 'turn', 'push', 'stop')
+
 
 @dataclass(frozen=True)
 class GroundParameters:
@@ -88,6 +90,26 @@ class SimulatorParameters:
         500.0, 'Of the sensors and the controller.', unit='Hz', low=100.0, high=10000.0
     )
     seed: int = parameter(0, "Seeds the sensors' noise.", low=0, high=2**32)
+    course: tuple[str, ...] = parameter(
+        (),
+        'Stages to walk, after which the simulator ends. With none it runs until it is stopped, '
+        'and you steer.',
+        choices=STAGES,
+    )
+    plan_lag: float = parameter(
+        0.004, 'How old a plan is when the controller takes it up.', unit='s', low=0.0, high=0.1
+    )
+    patience: float = parameter(
+        30.0,
+        'How long to wait for an estimate or a plan, in wall time, before failing.',
+        unit='s',
+        low=0.1,
+        high=1e6,
+    )
+    speed: float = parameter(
+        1.0, 'The most simulated seconds to a real one.', low=0.001, high=1000.0
+    )
+    viewer: bool = parameter(False, "Show the robot in MuJoCo's viewer, which needs a display.")
     ground: GroundParameters = field(default_factory=GroundParameters)
     push: PushParameters = field(default_factory=PushParameters)
     sensors: SensorParameters = field(default_factory=SensorParameters)

@@ -1,5 +1,7 @@
 """Readings as the serialised messages that a robot's driver would publish."""
 
+import re
+
 import numpy as np
 
 from legged_dynamics.model import Robot
@@ -7,6 +9,11 @@ from legged_dynamics.parameters import Parameters
 from legged_dynamics.sensing import wire
 from legged_dynamics.sensing.wire import Message, Template
 from legged_dynamics.simulation.sensors import Readings
+
+# Parameters that say how a real driver differs from this one, and so do not fit a simulation.
+WIRING = re.compile(
+    r'(joints|imu|wrench|odometry)\..*|joint\..*\.(name|\w+_scale|position_offset)|frame_prefix'
+)
 
 
 class Driver:
