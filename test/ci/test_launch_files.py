@@ -6,6 +6,7 @@ play_launch passes over a misspelt keyword or argument, so each test asserts on 
 import os
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from support.robots import example
 
 ROOT = Path(__file__).parents[2]
 ENVIRONMENTS = Path(os.environ['CI_ENVIRONMENTS'])
+PYTHON = ENVIRONMENTS / 'python3.10'
 
 DRIVER = """<launch>
   <arg name="config" default="its_own"/>
@@ -35,13 +37,18 @@ def resolve(tmp_path):
         (tmp_path / 'share' / package).mkdir()
     for package in (tmp_path / 'share').iterdir():
         (index / package.name).touch()
-    libraries = [os.environ['LD_LIBRARY_PATH'], str(ENVIRONMENTS / 'python3.10/lib')]
+    # play_launch asks sysconfig for libpython. conda's Python ships one but does not say so.
+    library = {'INSTSONAME': 'libpython3.10.so.1.0', 'LIBDIR': f'{PYTHON}/lib'}
+    variables = {**sysconfig.get_config_vars(), **library, 'Py_ENABLE_SHARED': 1}
+    (tmp_path / 'shared_python.py').write_text(f'build_time_vars = {variables}')
     environment = {
         'AMENT_PREFIX_PATH': str(tmp_path),
         'HOME': str(tmp_path),
-        'LD_LIBRARY_PATH': os.pathsep.join(libraries),
-        'PYTHONPATH': os.pathsep.join(sys.path),
+        'LD_LIBRARY_PATH': os.pathsep.join([os.environ['LD_LIBRARY_PATH'], library['LIBDIR']]),
+        'PATH': f'{PYTHON}/bin',
+        'PYTHONPATH': os.pathsep.join([*sys.path, str(tmp_path)]),
         'TMPDIR': str(tmp_path),
+        '_PYTHON_SYSCONFIGDATA_NAME': 'shared_python',
     }
 
     def resolve(file, **arguments):
