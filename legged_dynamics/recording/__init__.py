@@ -1,0 +1,5 @@
+"""Bags in; CSV and report out."""
+
+from legged_dynamics.errors import require
+
+require('rosbags', 'bags')
