@@ -27,7 +27,8 @@ class Knots:
         events = [(step.touch_down - now, index, True) for index, step in enumerate(steps)]
         events += [(s.lift_off - now, i, False) for i, s in enumerate(steps) if not s.started]
         if footing.missing and steps:
-            events.append((schedule.expected - now, -1, True))
+            lift_offs = [time - 2 * MERGED for time, _, lands in events if not lands]
+            events.append((min([schedule.expected - now, *lift_offs]), -1, True))
         events.sort()
 
         self.times, self.feet = times, feet = [0.0], [standing]

@@ -1,7 +1,6 @@
 """The receding-horizon planner: measured bodies and a command in, a plan out."""
 
 import math
-from cmath import rect
 from collections.abc import Sequence
 
 from legged_dynamics.errors import LeggedDynamicsError
@@ -12,21 +11,21 @@ from legged_dynamics.planning.balance import Balance
 from legged_dynamics.planning.correction import Corrector
 from legged_dynamics.planning.footholds import settle
 from legged_dynamics.planning.footsteps import Footstep, given_steps
+from legged_dynamics.planning.health import Health
 from legged_dynamics.planning.pendulum import Pendulum
-from legged_dynamics.planning.plan import TOLERANCE, Plan
+from legged_dynamics.planning.plan import Plan
 from legged_dynamics.planning.posture import Posture
+from legged_dynamics.planning.recovery import recover
 from legged_dynamics.planning.schedule import Schedule
 from legged_dynamics.planning.steering import Steering
 from legged_dynamics.planning.tuning import Tuning
 from legged_dynamics.sensing.wire import SECOND
-from legged_dynamics.status import Level, Status
+from legged_dynamics.status import Status
 
 COMMAND_LIFE = SECOND // 2
 GAP = SECOND // 2  # a longer jump in time, either way, starts the planner afresh
 FLIGHT = 0.1  # s that a walk goes on with no contact measured
 FALLEN = 1.0  # rad of tilt
-PUSHED = 0.25  # footholds that move by this share of the reach call for more steps
-HURRIED = 0.6  # and by this share, for faster ones
 CLIMB = 0.4  # leg lengths a second by which the CoM's height may change
 PROBE = 0.04  # leg lengths below itself that a missing foot is sent
 
@@ -39,7 +38,7 @@ class Planner:
         self._steering = Steering(Tuning(robot, parameters.planner))
         self._corrector = Corrector()
         self.period = round(parameters.planner.period * SECOND)  # ns
-        self.status = Status('plan', Level.STALE, 'No state yet.')  # of the latest replan
+        self._health = Health()
         self._wanted = 0j, 0.0
         self._commanded: int | None = None  # when
         self._stamp: int | None = None  # of the latest replan
@@ -52,6 +51,10 @@ class Planner:
         """The forward, sideways and turning velocity of the present step, limited and ramped."""
         beat = self._schedule.steps[0].beat if self._schedule and self._schedule.steps else None
         return (beat.velocity.real, beat.velocity.imag, beat.turning) if beat else (0.0, 0.0, 0.0)
+
+    def status(self) -> Status:
+        """Return the worst that has happened in the last half second."""
+        return self._health.status(self._steering, self.velocity)
 
     def configure(self, parameters: Parameters) -> None:
         """Take new parameters. Steps that are about to start keep the old ones."""
@@ -85,10 +88,12 @@ class Planner:
         tuning, stamp = self._steering.tuning, bodies.stamp
         posture = Posture(bodies, tuning)
         if not posture.sound:
-            self.status = Status('plan', Level.ERROR, 'The state holds impossible numbers.')
+            self._health.refuse('Dropped a state with impossible numbers.')
             return None
         if self._stamp is not None and abs(stamp - self._stamp) > GAP:
             self._schedule, self._wanted = None, (0j, 0.0)
+        if self._plan and abs(posture.com - self._plan.pendulum.com) > tuning.leg_length:
+            self._schedule = None  # the world frame has jumped
         self._stamp = stamp
         fallen = (
             posture.tilt > FALLEN
@@ -98,12 +103,12 @@ class Planner:
             self._schedule = None
         schedule = self._advance(stamp, posture)
         if not schedule:
-            self.status = Status('plan', Level.ERROR, 'No foot is on the ground, so no plan.')
+            self._health.refuse('No foot is on the ground, so there is no plan.')
             return None
         if not fallen:
             self._steer(stamp, schedule)
-        self._plan = self._replan(stamp, schedule, posture, reacts=tuning.adapts and not fallen)
-        self.status = _status(self._plan, schedule, fallen)
+        self._plan = self._replan(stamp, schedule, posture, fallen)
+        self._health.note(self._plan, schedule, fallen)
         return self._plan
 
     def _advance(self, stamp: int, posture: Posture) -> Schedule | None:
@@ -131,7 +136,7 @@ class Planner:
             schedule.begin(1j * side, schedule.now + steering.tuning.lead)
         schedule.extend()
 
-    def _replan(self, stamp: int, schedule: Schedule, posture: Posture, reacts: bool) -> Plan:
+    def _replan(self, stamp: int, schedule: Schedule, posture: Posture, fallen: bool) -> Plan:
         tuning, footing, previous = self._steering.tuning, schedule.footing, self._plan
         down = {f: position for f, position in enumerate(footing.feet) if f not in footing.swings}
         standing = {
@@ -154,7 +159,7 @@ class Planner:
 
         problem = schedule, standing, cop, capture_point, frequency, self._corrector
         balance = Balance(*problem)
-        if reacts and self._react(schedule, balance, capture_point):
+        if not fallen and recover(schedule, balance, capture_point):
             balance = Balance(*problem)
         settle(schedule, balance.steps, balance.centres)
         heights = footing.heights.copy()
@@ -163,38 +168,6 @@ class Planner:
         pendulum = Pendulum(frequency, posture.com, balance.knots.times, balance.cops)
         return Plan(stamp, schedule, balance, pendulum, ground, heights)
 
-    def _react(self, schedule: Schedule, balance: Balance, capture_point: complex) -> bool:
-        """Meet a push with more steps or faster ones. Tell if the schedule has changed."""
-        tuning, steps = self._steering.tuning, schedule.steps
-        losing = balance.shortfall > 0.5 * TOLERANCE * tuning.leg_length
-        if not losing and balance.shift < PUSHED * tuning.reach:
-            return False
-        changed = False
-        if not steps or (
-            schedule.landed == -math.inf and not steps[0].started and losing and steps[0].beat
-        ):
-            # Feet that move with no step planned are another controller's, so leave it to that.
-            if (
-                not tuning.gait.groups
-                or schedule.now - schedule.interfered < 2 * tuning.gait.cycle
-            ):
-                return False
-            if not steps or steps[0].lift_off > schedule.expected:
-                direction = (capture_point - balance.cops[-1]) * rect(1.0, -schedule.heading)
-                schedule.steps = []
-                schedule.begin(direction, schedule.expected)
-                schedule.extend()
-                changed = True
-        while len(schedule.steps) < 3 and schedule.append(schedule.expected, insist=True):
-            changed = True
-        if losing or balance.shift > HURRIED * tuning.reach:
-            changed |= schedule.hurry()
-        return changed
-
 
 def _near(value: float, centre: float, distance: float) -> float:
     return min(max(value, centre - distance), centre + distance)
-
-
-def _status(plan: Plan, schedule: Schedule, fallen: bool) -> Status:
-    return Status('plan', Level.OK if plan.feasible and not fallen else Level.ERROR, '')

@@ -27,7 +27,7 @@ class Schedule:
         self.heading = posture.heading  # of the base
         self.steps: list[Step] = []  # in order of touch-down
         self.last: Step | None = None  # the latest to have landed
-        self.interfered = -math.inf  # when a foot was last in the air with no step planned
+        self._interfered = -math.inf  # when a foot was last in the air with no step planned
 
     @property
     def expected(self) -> float:
@@ -37,6 +37,16 @@ class Schedule:
     @property
     def landed(self) -> float:
         return self.last.touch_down if self.last else -math.inf
+
+    @property
+    def starting(self) -> bool:
+        """Whether a walk's first step is still some way off."""
+        return self.landed == -math.inf and self.steps[0].lift_off > self.expected + HANDOVER
+
+    @property
+    def interfered(self) -> bool:
+        """Whether a foot has lately been lifted by something else, such as another controller."""
+        return self.now - self._interfered < 2 * self.steering.tuning.lead
 
     def centre(self, step: Step) -> complex:
         """Return the centre that a step's feet are measured to stand about."""
@@ -53,7 +63,7 @@ class Schedule:
         self.now = now
         footing.update(now, posture, bool(self.steps) or now < self.landed + GRACE)
         if not self.steps and footing.lifted:
-            self.interfered, self.heading = now, posture.heading
+            self._interfered, self.heading = now, posture.heading
         slip = math.remainder(posture.heading - self.heading, math.tau)
         if abs(slip) > LEASH:
             self._turn(slip - math.copysign(LEASH, slip))
@@ -64,8 +74,8 @@ class Schedule:
 
     def begin(self, direction: complex, lift_off: float) -> None:
         """Start a walk, with the feet that are towards a direction in the heading's axes."""
-        self.last = self.steering.origin(self.heading, direction)
-        self.append(lift_off)
+        self.steps, self.last = [], self.steering.origin(self.heading, direction)
+        self.append(lift_off, insist=True)
 
     def append(self, earliest: float, insist: bool = False) -> bool:
         """Add the walk's next step, and tell if it has one."""
@@ -91,7 +101,7 @@ class Schedule:
     def hurry(self) -> bool:
         """Take the next two steps faster. Tell if that is a change."""
         slow = [index for index, step in enumerate(self.steps[:2]) if not step.hurried]
-        if not slow or not self.steps[-1].beat:
+        if not slow:
             return False
         start = self.steps[0].touch_down if slow[0] else self.now
         end = self.steps[slow[-1]].touch_down
@@ -111,14 +121,14 @@ class Schedule:
 
     def _wait(self) -> None:
         """Hold back the steps that have not started, and give them up if that lasts too long."""
+        missing = self.footing.missing
         waiting = [step for step in self.steps if not step.started]
+        if not waiting or missing.keys() <= set(waiting[0].feet):
+            return
         self.steps = [step for step in self.steps if step.started]
-        if waiting and self.now - min(self.footing.missing.values()) < self.steering.tuning.lead:
+        if self.now - min(missing.values()) < self.steering.tuning.lead:
             delay = max(self.expected + HANDOVER - min(step.lift_off for step in waiting), 0.0)
-            self.steps += [
-                replace(step, lift_off=step.lift_off + delay, touch_down=step.touch_down + delay)
-                for step in waiting
-            ]
+            self.steps += [_retimed(step, lambda time: time + delay) for step in waiting]
             self.steps.sort(key=lambda step: step.touch_down)
 
     def _lift(self) -> None:
@@ -129,12 +139,10 @@ class Schedule:
                 stance = footing.feet, footing.heights, footing.headings
                 for swing in start_swings(step, step.centre, *stance, arch):
                     footing.swings[swing.foot] = swing
+                    footing.missing.pop(swing.foot, None)
 
     def _retime(self, warp: Callable[[float], float]) -> None:
-        self.steps = [
-            replace(step, lift_off=warp(step.lift_off), touch_down=warp(step.touch_down))
-            for step in self.steps
-        ]
+        self.steps = [_retimed(step, warp) for step in self.steps]
         for foot, swing in self.footing.swings.items():
             touch_down = warp(swing.touch_down)
             duration = swing.duration * (touch_down - self.now) / (swing.touch_down - self.now)
@@ -145,6 +153,10 @@ class Schedule:
         self.heading += angle
         self.steps = [_turned(step, angle) for step in self.steps]
         self.last = self.last and _turned(self.last, angle)
+
+
+def _retimed(step: Step, warp: Callable[[float], float]) -> Step:
+    return replace(step, lift_off=warp(step.lift_off), touch_down=warp(step.touch_down))
 
 
 def _turned(step: Step, angle: float) -> Step:

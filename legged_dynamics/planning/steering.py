@@ -20,6 +20,7 @@ class Steering:
     def __init__(self, tuning: Tuning) -> None:
         self.tuning = tuning
         self.velocity, self.turning = 0j, 0.0  # commanded and limited, in the heading's axes
+        self.limited = False
         self.stray = 0j  # how far the steps of this walk have missed their strides, in all
 
     @property
@@ -28,13 +29,12 @@ class Steering:
 
     def command(self, velocity: complex, turning: float) -> bool:
         """Set the velocity, slowed along the same curve if too fast. Tell if it has changed."""
-        before = self.velocity, self.turning
-        if self.tuning.gait.groups:
-            scale = 1 / max(self._effort(self.tuning.gait, velocity, turning), 1.0)
-            self.velocity, self.turning = velocity * scale, turning * scale
-        else:
-            self.velocity, self.turning = 0j, 0.0
-        return before != (self.velocity, self.turning)
+        before, gait, scale = (self.velocity, self.turning), self.tuning.gait, 0.0
+        if gait.groups and (velocity or turning):
+            scale = 1 / max(self._effort(gait, velocity, turning), 1.0)
+        self.velocity, self.turning = velocity * scale, turning * scale
+        self.limited = (self.velocity, self.turning) != (velocity, turning)
+        return (self.velocity, self.turning) != before
 
     def origin(self, heading: float, direction: complex) -> Step:
         """Return a step that leads to the first of a walk, made by the feet towards `direction`."""
