@@ -33,6 +33,8 @@ def resolve(tmp_path):
     index = tmp_path / 'share/ament_index/resource_index/packages'
     index.mkdir(parents=True)
     (tmp_path / 'share/legged_dynamics').symlink_to(ROOT)
+    (tmp_path / 'lib').mkdir()
+    (tmp_path / 'lib/legged_dynamics').symlink_to(Path(sys.executable).parent)
     for package in ('robot_state_publisher', 'rviz2', 'vendor'):
         (tmp_path / 'share' / package).mkdir()
     for package in (tmp_path / 'share').iterdir():
@@ -68,6 +70,7 @@ def nodes(resolve):
     def nodes(file, **arguments):
         result = resolve(file, **arguments)
         assert result.returncode == 0, result.stderr
+        assert 'Could not resolve executable path for legged_dynamics' not in result.stderr
         found = yaml.safe_load(result.stdout)['structure']['nodes']
         assert all(name.endswith('-1') for name in found), 'A node is started twice.'
         return {name.removesuffix('-1'): node for name, node in found.items()}
