@@ -4,10 +4,11 @@ from operator import mul
 
 from legged_dynamics.planning.correction import Corrector, Lever
 from legged_dynamics.planning.footholds import place
-from legged_dynamics.planning.knots import MERGED, Feet, Knots
+from legged_dynamics.planning.footing import INSTANT
+from legged_dynamics.planning.knots import MERGED, Knots
 from legged_dynamics.planning.pendulum import capture_weights
 from legged_dynamics.planning.schedule import Schedule
-from legged_dynamics.planning.support import Region, support
+from legged_dynamics.planning.support import Feet, Region, centre, support
 
 FREE_KNOTS = 4  # later ones hardly move the capture point
 RESPONSE = 0.15  # time constants in which the CoP answers a push
@@ -33,7 +34,7 @@ class Balance:
         self.steps = [step for step in schedule.steps if step.lift_off < end]
         self.centres, leeways = place(schedule, self.steps)  # of each step
         self.knots = Knots(schedule, standing, self.steps, self.centres)
-        self.cops = [sum(feet.values()) / len(feet) for feet in self.knots.feet]  # at each knot
+        self.cops = list(map(centre, self.knots.feet))  # at each knot
         self.shift = 0.0  # how far the footholds have moved, in m
 
         present = self._support(standing, 0.0)
@@ -62,19 +63,19 @@ class Balance:
         Return where those rest, from the middle of the feet.
         """
         knots, cops, frequency = self.knots, self.cops, self._frequency
-        middle, phase, standing = cops[0], knots.times[1], len(knots.feet[0])
-        start, goal = present.confine(cop - middle), cops[1] - middle
+        start = present.confine(cop - cops[0])
         cops[0] += start
-        on_way = len(knots.feet[1]) < standing
-        on_way |= knots.settling and standing == len(self._tuning.soles)
-        rests: list[complex] = []
-        for time in (
-            max(RESPONSE / frequency, self._tuning.period),
-            0.9 / frequency,
-            2.5 / frequency,
-        ):
+        # A foot that is tried at once does not end the present phase.
+        rests = [start] if knots.times[1] <= INSTANT else []
+        standing, ending = knots.contacts[len(rests)], len(rests) + 1
+        phase, goal, middle = knots.times[ending], cops[ending], centre(standing)
+        on_way = len(knots.feet[ending]) < len(standing)
+        on_way |= knots.settling and len(standing) == len(self._tuning.soles)
+        response = max(RESPONSE / frequency, self._tuning.period)
+        for time in (response, 0.9 / frequency, 2.5 / frequency):
             if knots.times[len(rests)] < 0.6 * time and time < 0.6 * phase:
-                rests.append(start + (goal - start) * (time / phase) if on_way else 0j)
+                rest = cops[0] + (goal - cops[0]) * (time / phase) if on_way else middle
+                rests.append(rest - middle)
                 knots.insert(len(rests), time)
                 cops.insert(len(rests), middle)
         return rests
@@ -98,7 +99,7 @@ class Balance:
         deformed = set()
         for (index, shift), share in zip(shifts.items(), shares, strict=True):
             self.shift += abs(shift)
-            self.centres[index:] = [centre + shift for centre in self.centres[index:]]
+            self.centres[index:] = [place + shift for place in self.centres[index:]]
             self.cops = [cop + part * shift for cop, part in zip(self.cops, share, strict=True)]
             deformed |= {k for k in range(1, free + 1) if 0 < share[k] < 1}
         if deformed:  # only some of these knots' feet have moved, so their hull has a new shape
@@ -106,7 +107,7 @@ class Balance:
             moved = Knots(self._schedule, self.knots.feet[0], self.steps, self.centres)
             for k in deformed:
                 feet = moved.feet[moved.times.index(times[k])]
-                middle = sum(feet.values()) / len(feet)
+                middle = centre(feet)
                 self.cops[k] = middle + self._support(feet, times[k]).confine(
                     self.cops[k] - middle
                 )

@@ -1,6 +1,7 @@
 """Share an error in the capture point between the CoP and the footholds.
 
-    minimise  Σ cost_k |x_k − rest_k|²   such that   Σ gain_k (x_k − rest_k) = error,   x_k in region_k
+    minimise   Σ cost_k |x_k − rest_k|²
+    such that  Σ gain_k (x_k − rest_k) = error,  and each x_k is in region_k
 
 A push may be too large for that, so the equality is a steep penalty instead. Where no edge of a
 region is in the way the answer is a closed form, and otherwise ProxSuite finds it.

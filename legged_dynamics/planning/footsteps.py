@@ -42,10 +42,10 @@ def given_steps(footsteps: Sequence[Footstep], schedule: Schedule, origin: int) 
         lift_off, touch_down = (
             (t - origin) / SECOND for t in (footstep.lift_off, footstep.touch_down)
         )
-        if lift_off < schedule.expected:
-            if foot in footing.swings or touch_down < schedule.expected + SHORTEST:
+        if lift_off < schedule.soonest:
+            if foot in footing.swings or touch_down < schedule.soonest + SHORTEST:
                 continue
-            lift_off = schedule.expected
+            lift_off = schedule.soonest
         x, y, z = map(float, footstep.position)
         feet[foot], headings[foot] = complex(x, y), float(footstep.heading)
         facing += math.remainder(_facing(feet, headings, tuning.places) - facing, math.tau)

@@ -4,11 +4,10 @@ from bisect import bisect_left
 
 from legged_dynamics.planning.schedule import Schedule
 from legged_dynamics.planning.step import Step
+from legged_dynamics.planning.support import Feet
 
 TRANSFER = 1.0  # time constants for the CoP to reach the middle of the feet, or to leave it
 MERGED = 1e-4  # s: events this near share a knot
-
-Feet = dict[int, complex]  # positions by index
 
 
 class Knots:
@@ -26,9 +25,9 @@ class Knots:
         # The time, the step's index or -1 for the feet that are late, and if it is a touch-down.
         events = [(step.touch_down - now, index, True) for index, step in enumerate(steps)]
         events += [(s.lift_off - now, i, False) for i, s in enumerate(steps) if not s.started]
-        if footing.missing and steps:
+        if (arrival := schedule.arrival) is not None:
             lift_offs = [time - 2 * MERGED for time, _, lands in events if not lands]
-            events.append((min([schedule.expected - now, *lift_offs]), -1, True))
+            events.append((min([arrival, *lift_offs]), -1, True))
         events.sort()
 
         self.times, self.feet = times, feet = [0.0], [standing]

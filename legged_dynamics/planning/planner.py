@@ -112,7 +112,7 @@ class Planner:
         return self._plan
 
     def _advance(self, stamp: int, posture: Posture) -> Schedule | None:
-        """Bring the schedule up to a measurement, or start a new one from the feet that are down."""
+        """Bring the schedule up to a measurement, or start anew from the feet that are down."""
         if schedule := self._schedule:
             schedule.advance((stamp - self._origin) / SECOND, posture)
             if schedule.now - schedule.footing.supported <= (FLIGHT if schedule.steps else 0.0):

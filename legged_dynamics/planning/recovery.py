@@ -24,9 +24,9 @@ def recover(schedule: Schedule, balance: Balance, capture_point: complex) -> boo
             return False
         feet = schedule.footing.feet
         direction = (capture_point - sum(feet) / len(feet)) * rect(1.0, -schedule.heading)
-        schedule.begin(direction, schedule.expected)
+        schedule.begin(direction, schedule.soonest)
         changed = True
-    while len(schedule.steps) < 3 and schedule.append(schedule.expected, insist=True):
+    while len(schedule.steps) < 3 and schedule.append(schedule.soonest, insist=True):
         changed = True
     if losing or balance.shift > HURRIED * tuning.reach:
         changed |= schedule.hurry()

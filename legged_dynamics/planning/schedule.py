@@ -30,9 +30,25 @@ class Schedule:
         self._interfered = -math.inf  # when a foot was last in the air with no step planned
 
     @property
-    def expected(self) -> float:
-        """When a foot that is late is expected to land."""
+    def soonest(self) -> float:
+        """The soonest that a controller can be asked for something new."""
         return self.now + max(self.steering.tuning.period, GRACE)
+
+    @property
+    def arrival(self) -> float | None:
+        """How long until the missing feet are planned to be down, if they are.
+
+        One that is on its foothold has to be loaded for its contact to be measured, so it is
+        tried at once. A robot that stands tries for a while only, and never another's feet.
+        """
+        footing = self.footing
+        if not footing.missing:
+            return None
+        if self.steps:
+            return self.soonest - self.now if footing.lifted else INSTANT
+        since = min(footing.missing.values())
+        lately = since > 0 and self.now - since < self.steering.tuning.lead
+        return INSTANT if lately and not self.interfered else None
 
     @property
     def landed(self) -> float:
@@ -41,7 +57,7 @@ class Schedule:
     @property
     def starting(self) -> bool:
         """Whether a walk's first step is still some way off."""
-        return self.landed == -math.inf and self.steps[0].lift_off > self.expected + HANDOVER
+        return self.landed == -math.inf and self.steps[0].lift_off > self.soonest + HANDOVER
 
     @property
     def interfered(self) -> bool:
@@ -88,7 +104,7 @@ class Schedule:
     def extend(self) -> None:
         """Continue a walk past the horizon, or to its end."""
         end = self.now + self.steering.tuning.horizon
-        while self.steps and self.steps[-1].lift_off < end and self.append(self.expected):
+        while self.steps and self.steps[-1].lift_off < end and self.append(self.soonest):
             pass
 
     def revise(self, after: float) -> None:
@@ -127,7 +143,7 @@ class Schedule:
             return
         self.steps = [step for step in self.steps if step.started]
         if self.now - min(missing.values()) < self.steering.tuning.lead:
-            delay = max(self.expected + HANDOVER - min(step.lift_off for step in waiting), 0.0)
+            delay = max(self.soonest + HANDOVER - min(step.lift_off for step in waiting), 0.0)
             self.steps += [_retimed(step, lambda time: time + delay) for step in waiting]
             self.steps.sort(key=lambda step: step.touch_down)
 

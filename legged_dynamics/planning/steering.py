@@ -3,7 +3,7 @@
 import math
 from cmath import rect
 
-from legged_dynamics.planning.gait import Gait, HANDOVER
+from legged_dynamics.planning.gait import HANDOVER, Gait
 from legged_dynamics.planning.step import Beat, Step
 from legged_dynamics.planning.support import box
 from legged_dynamics.planning.tuning import Tuning
@@ -11,6 +11,7 @@ from legged_dynamics.planning.tuning import Tuning
 TURN_PER_CYCLE = 0.7  # rad, at most
 SIDEWAYS = 0.4  # the top speed sideways, as a share of that ahead
 RAMP = 5.0  # time constants of the pendulum from rest to full speed
+LEASH = 1.5  # reaches from the commanded path; what is further off is not made up
 CATCH_UP = 0.5  # the share of the distance from the commanded path made up in a cycle
 
 
@@ -37,7 +38,7 @@ class Steering:
         return (self.velocity, self.turning) != before
 
     def origin(self, heading: float, direction: complex) -> Step:
-        """Return a step that leads to the first of a walk, made by the feet towards `direction`."""
+        """Return the step before a walk's first, which the feet towards `direction` take."""
         gait, places, self.stray = self.tuning.gait, self.tuning.places, 0j
         leads = [sum(places[f] * direction.conjugate() for f in feet).real for feet in gait.groups]
         index = (leads.index(max(leads)) - 1) % len(leads)
@@ -59,7 +60,7 @@ class Steering:
 
         travel = velocity * delay * rect(1.0, heading - turning * delay / 2)
         astray = self.stray + beat.made_up
-        astray /= max(abs(astray) / self.tuning.reach, 1.0)  # what is further off is given up
+        astray /= max(abs(astray) / (LEASH * self.tuning.reach), 1.0)
         stride = travel - self.moving * CATCH_UP * astray * delay / gait.cycle
         stride = box(axis, low, high).confine(stride)
         rest = 0 if velocity or turning else beat.rest + 1

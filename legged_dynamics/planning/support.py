@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 TINY = 1e-9  # m
 
+Feet = dict[int, complex]  # positions by index
 # A unit normal, and the least and greatest distance along it.
 Slab = tuple[complex, float, float]
 
@@ -54,22 +55,26 @@ def box(axis: complex, low: complex, high: complex) -> Region:
     return Region(((axis, low.real, high.real), (axis * 1j, low.imag, high.imag)))
 
 
+def centre(feet: Feet) -> complex:
+    return sum(feet.values()) / len(feet)
+
+
 def support(
-    feet: dict[int, complex], soles: Sequence[complex], headings: Sequence[float], margin: float
+    feet: Feet, soles: Sequence[complex], headings: Sequence[float], margin: float
 ) -> Region:
     """Return the convex hull of some feet, about their centre, less a margin where there is room.
 
-    `feet` are their positions by index. `soles` are half lengths and widths.
+    `soles` are every foot's half length and half width, and `headings` their yaw.
     """
     if len(feet) == 1:
         (foot,) = feet
         sole = soles[foot]
         half = complex(max(sole.real - margin, 0.0), max(sole.imag - margin, 0.0))
         return box(rect(1.0, headings[foot]), -half, half)
-    centre = sum(feet.values()) / len(feet)
+    middle = centre(feet)
     points = []
     for foot, position in feet.items():
-        position -= centre
+        position -= middle
         if sole := soles[foot]:
             axis = rect(1.0, headings[foot])
             one, other = sole * axis, sole.conjugate() * axis
