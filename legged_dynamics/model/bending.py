@@ -66,7 +66,8 @@ class FoldingLeg:
     def _ahead(self, turning: list[int]) -> Array:
         """Return the level direction across the knee's axis."""
         knee = self._skeleton.axis(turning[-1]) if turning else DOWN
-        if self._sole.flat or abs(knee[2]) > 0.5 or (not self.sprawls and abs(knee[1]) > 0.7):
+        pitches = any(abs(self._skeleton.axis(joint)[1]) > 0.8 for joint in turning)
+        if abs(knee[2]) > 0.5 or (pitches and not self.sprawls):
             return np.array([1.0, 0.0, 0.0])
         ahead = np.cross(knee, DOWN)
         side = ahead @ self._outward if self.sprawls or abs(ahead[0]) < 0.5 else ahead[0]

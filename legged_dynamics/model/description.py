@@ -14,6 +14,7 @@ from legged_dynamics.model.reading import is_xacro
 
 MAX_JOINTS = 250  # that move
 MAX_LINKS = 2000
+ENDLESS = 1e9  # a limit of this size stands for none, and any other number is a mistake
 
 MOVING = ('revolute', 'continuous', 'prismatic')
 FREE = ('floating', 'planar')
@@ -142,10 +143,12 @@ def numbers(
         values = tuple(map(float, text.split()))
     except ValueError:
         values = ()
-    # Only a limit may be infinite.
-    usable = (lambda x: not math.isnan(x)) if element.tag == 'limit' else math.isfinite
-    if len(values) == len(default) and all(map(usable, values)):
-        return values
+    if len(values) == len(default) and not any(map(math.isnan, values)):
+        if element.tag == 'limit':
+            return tuple(x if abs(x) < ENDLESS else x * math.inf for x in values)
+        if max(map(abs, values)) < ENDLESS:
+            return values
+        raise UrdfError(f'{owner} has <{element.tag} {key}="{text}">, which is too large for SI.')
     count = 'one number' if len(default) == 1 else f'{len(default)} numbers parted by spaces'
     cure = 'Expand it with xacro' if '$' in text else f'Write {count}, with a point for decimals'
     raise UrdfError(f'{owner} has <{element.tag} {key}="{text}">. {cure}.')

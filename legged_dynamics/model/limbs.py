@@ -62,17 +62,16 @@ def find_upright(skeleton: Skeleton, legs: list[Chain]) -> Array:
         return np.eye(3)
     hips = skeleton.origins[[leg[0] for leg in legs]]
     rise = np.mean(hips - [skeleton.tip(leg[-1]) for leg in legs], axis=0)
-    spread = np.ptp(hips, axis=0)
-    if len(legs) == 2:
-        up = int(np.argmax(abs(rise)))
-        side = int(np.argmax(np.where(np.arange(3) == up, -1.0, spread)))
-    else:  # the legs may point anywhere at zero, but the hips lie in a level plane
-        up = 2 if spread[2] <= 2.0 * spread.min() + 1e-3 else int(np.argmin(spread))
-        knees = np.min([abs(skeleton.axis(leg[-1])) for leg in legs], axis=0)
-        spidery = any(abs(skeleton.axis(leg[0])[up]) > 0.9 for leg in legs)
-        side = 2 if up == 1 else 1
-        if not spidery and knees[3 - up - side] > 0.9 and len(legs[0]) <= 3:
-            side = 3 - up - side
+    # Legs hang down at zero, or else point any way from hips that lie in a level plane.
+    up, spread = int(np.argmax(abs(rise))), np.ptp(hips, axis=0)
+    if abs(rise[2]) > 0.5 * abs(rise[up]) or spread[up] > 0.2 * spread.max() + 1e-3:
+        up = 2
+    # Most of a leg's joints turn about the sideways axis, unless it sprawls.
+    side = 2 if up == 1 else 1
+    turning = np.sum([skeleton.axis(j) ** 2 * (not skeleton.slides(j)) for j in sum(legs, ())], 0)
+    sprawls = len(legs) > 2 and abs(skeleton.axis(legs[0][0])[up]) > 0.9
+    if not sprawls and turning[3 - up - side] > 1.2 * turning[side]:
+        side = 3 - up - side
     forward, top = np.eye(3)[3 - up - side], np.eye(3)[up]
     if rise[up] < -0.7 * skeleton.length(legs[0]):
         top = -top

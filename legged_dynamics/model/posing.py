@@ -42,7 +42,7 @@ class Puppet:
         free = free & ~np.where(uphill > 0.0, before <= self._low, before >= self._high)
         columns, step = jacobian[:, free], np.zeros(len(before))
         curvature = columns.T @ columns + damping * np.eye(columns.shape[1])
-        step[free] = np.linalg.solve(curvature, -uphill[free])
+        step[free] = np.linalg.lstsq(curvature, -uphill[free], rcond=None)[0]
         self._set(free, before + step * LONGEST_STEP / abs(step).max(initial=LONGEST_STEP))
         return norm(self.positions - before)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -37,6 +37,7 @@ class Skeleton:
         self._motions = pin.computeJointJacobians(self.model, self.data, q).reshape(6, -1)
         pin.updateFramePlacements(self.model, self.data)
         self.origins = np.array([pose.translation for pose in self.data.oMi])
+        self._lengths: dict[Chain, float] = {}
         self.links: dict[int, list[str]] = defaultdict(list)  # by body, parents first
         for link in mechanism.links:
             self.links[self.body(link)].append(link)
@@ -76,9 +77,11 @@ class Skeleton:
         points = [self.mass_centre(joint), *(self.pose(n).translation for n in self.links[joint])]
         return max(points, key=lambda point: norm(point - self.origins[joint])).copy()
 
-    def length(self, chain: Sequence[int]) -> float:
+    def length(self, chain: Chain) -> float:
         """Return the distance along a chain, from its first joint to its tip."""
-        return path_length([*self.origins[list(chain)], self.tip(chain[-1])])
+        if chain not in self._lengths:
+            self._lengths[chain] = path_length([*self.origins[list(chain)], self.tip(chain[-1])])
+        return self._lengths[chain]
 
     def sprawls(self, leg: Chain, legs: int) -> bool:
         """Tell whether a leg, one of `legs`, swings about an upright axis like an insect's."""

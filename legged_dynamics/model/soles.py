@@ -89,7 +89,7 @@ def _resting(shapes: Outline, tilts: list[tuple[float, float]]) -> tuple[float, 
 def _patch(shapes: Outline, tilt: tuple[float, float], reach: float) -> Sole:
     axes = Sole(np.zeros(3), tilt=tilt).axes
     depths = shapes.reach(-axes[:, 2])
-    lowest = shapes.centres[depths > depths.max() - 0.015 * reach]
+    lowest = shapes.centres[depths >= depths.max() - 0.015 * reach]
     sole = _rectangle(lowest @ axes, -depths.max())
     return Sole(axes @ sole.centre, sole.size, tilt=tilt)
 
@@ -105,8 +105,8 @@ def _guessed(
     """Return the rectangle under the links' frames, inertias and what shapes there are."""
     frames = np.array([skeleton.pose(link).translation for link in links])
     boxes = inertia_boxes(skeleton, links, longest=0.9 * reach)
-    points = np.concatenate((boxes, shapes.centres, frames))
-    points = points[np.linalg.norm(points - ankle, axis=1) < 0.8 * reach]
+    points = np.concatenate((boxes, shapes.centres, frames, [ankle]))
+    points = points[np.linalg.norm(points - ankle, axis=1) <= 0.8 * reach]
     height = points[:, 2].min()
     if marker and says(marker, 'sole'):
         height = skeleton.pose(marker).translation[2]

@@ -57,6 +57,8 @@ class Stance:
         self.doubt = ''
         if np.ptp(heights) > 0.01 * self.leg_length or self._steepest() > 0.02:
             self.doubt = 'No pose was found that puts every foot flat on level ground.'
+        elif skeleton.mechanism.floating and self.com_height <= 0.0:
+            self.doubt = 'No pose was found that lifts the CoM off the ground.'
         elif any(leg.ambiguous for leg in legs):
             self.doubt = 'The joint limits do not say which way the knees bend.'
 

@@ -292,6 +292,11 @@ def test_a_base_with_other_axes_is_stood_upright(build, rpy, up, ahead):
     assert_stands(robot)
 
 
+def test_two_legs_one_behind_the_other_are_not_taken_for_a_sideways_biped():
+    legs = urdfs.ball_leg('front', '0.2 0 0'), urdfs.ball_leg('hind', '-0.2 0 0')
+    assert_allclose(load(urdfs.urdf(link('base', 5.0), *legs)).upright, np.eye(3))
+
+
 def test_a_base_that_faces_backwards_keeps_its_axes_and_says_where_the_toes_point():
     robot = load(biped(link('cad', 0), joint('cad', 'base', rpy='0 0 3.141592653589793')))
     assert (robot.heading, load(biped()).heading) == (math.pi, 0.0)
@@ -318,7 +323,9 @@ def test_parameters_replace_what_was_found():
     left, right = load(biped(), **values).feet
     assert (left.flat, left.size, right.flat, right.radius) == (True, (0.1, 0.05), False, 0.03)
     assert_allclose([left.offset, right.offset], [[0.0, 0.0, -0.1]] * 2, atol=1e-12)
-    assert not load(biped(), foot_size=[0, 0]).feet[0].flat
+    on_points = load(biped(), foot_size=[0, 0], foot_offset=[0, 0, -0.06])
+    assert not on_points.feet[0].flat
+    assert_stands(on_points)
 
 
 def test_a_pose_that_cannot_be_level_is_marked():

@@ -77,8 +77,9 @@ def test_rotor_inertia_adds_to_the_diagonal_of_joints_that_turn():
     assert_allclose(torques, added * acceleration, atol=1e-12)
 
 
-def test_limits_that_an_exporter_left_at_zero_are_unknown():
-    text = quadruped(knee=(0, 0)).replace('effort="50"', 'effort="0"', 1)
+@pytest.mark.parametrize('knee', [(0, 0), (-1.79769e308, 1.79769e308), ('-inf', 'inf')])
+def test_limits_that_an_exporter_left_at_zero_or_endless_are_unknown(knee):
+    text = quadruped(knee=knee).replace('effort="50"', 'effort="0"', 1)
     robot = load(text.replace('velocity="20"', '', 1))
     assert robot.effort_limits[:2].tolist() == [math.inf, 50.0]
     assert robot.velocity_limits[:2].tolist() == [math.inf, 20.0]

@@ -82,6 +82,7 @@ def test_link_names_need_not_be_topic_names_and_may_be_those_of_joints():
         ('"5.0"', '"${m}"', 'Expand it with xacro'),
         ('"5.0"', '"5 kg"', 'Write one number'),
         ('"5.0"', '"nan"', 'Write one number'),
+        ('"5.0"', '"1e300"', 'too large'),
         ('"5.0"', '""', 'Write one number'),
         ('"5.0"', '"-5"', 'has a mass of -5 kg'),
         ('<mass value="5.0"/>', '<mass valeu="5.0"/>', "link 'base' has an <inertial> with no"),
