@@ -141,7 +141,7 @@ def state_publisher(node, robot, parameters, prefix=None):
         return LogInfo(msg=f"{name} is not installed, so the links' TF is left to the driver.")
     values = {'robot_description': robot.urdf, 'frame_prefix': parameters.frame_prefix}
     remappings = [('joint_states', parameters.joints.topic)]
-    return node(name, name, values=values, remappings=remappings, prefix=prefix)
+    return node(name, name, values=values, remappings=remappings, prefix=prefix, exec_name=name)
 
 
 def rviz(node, parameters):
