@@ -52,7 +52,9 @@ def find_sole(
         sole = _measured(shapes, reach)
         length, width = sole.size
         depth = (ankle - sole.centre) @ sole.axes[:, 2]
-        plausible = depth < 0.4 * reach and max(depth, 0.1 * reach) < max(length, width) < reach
+        # With few joints, something as long as the thigh is a shin, however it lies.
+        longest = (1.5 if len(leg) > 4 else 0.6) * reach
+        plausible = depth < 0.4 * reach and max(depth, 0.1 * reach) < max(length, width) < longest
         # A foot that lies across the leg has a mesh whose axes are not those the URDF expects.
         if not plausible or width < 1.5 * length:
             return sole, plausible

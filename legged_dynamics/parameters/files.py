@@ -95,7 +95,9 @@ def _decimal(loader: _Loader, node: yaml.ScalarNode) -> Any:
 _Loader.add_constructor('tag:yaml.org,2002:int', _decimal)
 _Loader.add_constructor('tag:yaml.org,2002:float', _decimal)
 # How `ros2 launch` writes a list.
-_Loader.add_constructor('tag:yaml.org,2002:python/tuple', _Loader.construct_yaml_seq)
+_Loader.add_constructor(
+    'tag:yaml.org,2002:python/tuple', _Loader.yaml_constructors[_Loader.DEFAULT_SEQUENCE_TAG]
+)
 
 
 def _ours(values: Mapping[str, Any]) -> dict[str, Any]:

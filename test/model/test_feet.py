@@ -186,6 +186,24 @@ def test_a_sole_is_found_and_levelled_however_it_lies_at_zero(pitch):
     assert_stands(robot)
 
 
+@pytest.mark.parametrize('pitch', [0.0, 0.55, 1.57])
+def test_a_bipeds_shin_is_not_a_sole_however_it_lies_at_zero(pitch):
+    text = urdfs.urdf(
+        link('base', 5.0), *(urdfs.ball_leg(n, f'0 {y} 0') for n, y in (('L', 0.1), ('R', -0.1)))
+    )
+    rod = {'shape': 'box size="0.02 0.02 0.18"', 'at': '0 0 -0.09'}
+    for side in 'LR':
+        ends = f'{side}_thigh', f'{side}_shin'
+        bent = joint(*ends, '0 0 -0.24', Y, rpy=f'0 {-pitch} 0')
+        text = text.replace(joint(*ends, '0 0 -0.2', Y, (-2.6, -0.5)), bent)
+        text = text.replace(
+            link(f'{side}_shin', 0.2, '0 0 -0.1'), link(f'{side}_shin', 0.2, **rod)
+        )
+    robot = load(text)
+    assert (robot.feet[0].flat, robot.feet[0].radius) == (False, 0.02)
+    assert_stands(robot)
+
+
 def test_a_missing_or_broken_mesh_is_guessed_from_the_inertia_and_said_so(tmp_path):
     (tmp_path / 'broken.stl').write_text('not a mesh')
     for mesh in 'package://gone/foot.stl', tmp_path / 'broken.stl':
