@@ -35,7 +35,10 @@ class FoldingLeg:
         self._outward = hip - hips.mean(axis=0)
         ahead = self._ahead(turning)
         self._normal = np.cross(DOWN, ahead)
-        self._hinges = [j for j in turning if abs(skeleton.axis(j) @ self._normal) > 0.8]
+        for least in 0.8, 0.6:  # a slanted hip folds the leg where no better joint does
+            self._hinges = [j for j in turning if abs(skeleton.axis(j) @ self._normal) > least]
+            if len(self._hinges) >= 2 + sole.flat:
+                break
         points = [hip, *skeleton.origins[self._hinges], sole.centre]
         drop, *self._segments = (
             complex((b - a) @ DOWN, (b - a) @ ahead) for a, b in pairwise(points)

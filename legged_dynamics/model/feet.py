@@ -128,9 +128,9 @@ def _marker(skeleton: Skeleton, body: int) -> str | None:
     links = [link for link in skeleton.links[body] if not says(link, SENSORS)]
     for words in MARKERS:
         if found := [link for link in links if says(link, words)]:
-            # Of `foot` and `foot_tip`, the one that is not at the joint.
-            own = skeleton.links[body][0]
-            return min(found, key=lambda link: (link == own and len(found) == 2, len(link)))
+            if found[0] == skeleton.links[body][0]:  # `foot` is at the joint, `foot_tip` is not
+                found = [link for link in found[1:] if says(link, MARKERS[-1])] or found
+            return min(found, key=len)
     return None
 
 

@@ -9,7 +9,7 @@ import yaml
 
 from legged_dynamics.errors import ConfigError, suggestion
 from legged_dynamics.parameters.schema import updated
-from legged_dynamics.parameters.tree import Parameters
+from legged_dynamics.parameters.tree import DRIVERS, Parameters
 
 # Parameters that ROS itself gives every node.
 BUILT_IN = ('use_sim_time', 'start_type_description_service', 'qos_overrides')
@@ -38,7 +38,14 @@ def load_parameters(
 ) -> Parameters:
     """Return the defaults, changed by a config file or shipped config, then by dotted names."""
     values = {**(read_values(config) if config else {}), **(overrides or {})}
-    return updated(Parameters(), _ours(values))
+    return updated(Parameters(), _ours(over_driver(values)))
+
+
+def over_driver(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return values by dotted name, with the rest of those that their `driver` sets."""
+    driver = values.get('driver')
+    usual = read_values(SHIPPED / 'drivers' / f'{driver}.yaml') if driver in DRIVERS else {}
+    return {**usual, **values}
 
 
 def read_values(config: str | Path, node: str | None = None) -> dict[str, Any]:

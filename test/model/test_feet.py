@@ -226,6 +226,31 @@ def test_a_shin_that_ends_in_a_mesh_stands_on_its_tip(tmp_path):
     assert_allclose(robot.feet[0].offset, [0.0, 0.0, -0.25], atol=1e-6)
 
 
+def test_a_hip_whose_pitch_axis_slants_still_bends_the_knee():
+    text = biped()
+    for side, axis in ('left', '0 1 -1'), ('right', '0 1 1'):
+        ends = f'{side}_hip_roll', f'{side}_thigh'
+        text = text.replace(joint(*ends, axis=Y, limits=(-2, 1)), joint(*ends, axis=axis))
+    robot = load(text)
+    assert text != biped() and angle(robot, 'left_shin') > 0.6
+    assert_stands(robot)
+
+
+@pytest.mark.parametrize(
+    ('added', 'chosen'),
+    [
+        (['sole', 'foot_tip'], 'sole'),
+        (['foot_tip'], 'foot_tip'),
+        (['footSixAxis', 'sole_imu'], 'foot'),
+    ],
+)
+def test_the_foot_is_the_link_whose_name_is_nearest_the_ground(added, chosen):
+    more = (
+        joint('left_foot', f'left_{name}', '0 0 -0.06') + link(f'left_{name}', 0) for name in added
+    )
+    assert names(load(biped(*more)))[0] == f'left_{chosen}'
+
+
 def test_feet_that_would_touch_are_moved_apart():
     points = Dynamics(load(biped(y=0.04))).foot_positions
     assert points[0, 1] - points[1, 1] == pytest.approx(0.1 + 0.05 * 0.86)
