@@ -44,7 +44,7 @@ def test_an_update_leaves_the_original_and_the_other_members_alone():
         ('wrench.a.scale', [1, 2], 'a list of 1 or 6 values'),
         ('imu', 'topic', "Did you mean 'imu.topic'"),
         ('gravity.z', 1, "Did you mean 'gravity'"),
-        ('wrench.topic', 'a', r"Did you mean 'wrench\.<foot>\.topic'"),
+        ('wrench.scale', 2, "Did you mean 'wrench.<foot>.scale'"),
     ],
     ids=lambda value: str(value)[:20],
 )
