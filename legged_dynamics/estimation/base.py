@@ -4,7 +4,6 @@ import numpy as np
 import pinocchio as pin
 
 from legged_dynamics.arrays import Array
-from legged_dynamics.estimation.contacts import Stance
 from legged_dynamics.model import Dynamics, Robot
 from legged_dynamics.sensing.samples import Mount, Sample
 from legged_dynamics.sensing.wire import SECOND
@@ -16,7 +15,7 @@ class Base:
     source = 'fixed'
 
     def __init__(self, robot: Robot) -> None:
-        self.pose = np.array([0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0])
+        self.pose = robot.standing_state().base_pose
         self.twist = np.zeros(6)  # in base axes
         self.step = np.zeros(6)  # how much the twist really changed, corrections aside
         self._robot, self._model, self._data = robot, robot.model, robot.model.createData()
@@ -25,7 +24,7 @@ class Base:
     def advance(self, sample: Sample, velocities: Array, dt: float) -> None:
         """Move on to a sample. A `dt` of 0 starts afresh, from near the current `pose`."""
 
-    def correct(self, sample: Sample, dynamics: Dynamics, stance: Stance, dt: float) -> None:
+    def correct(self, sample: Sample, dynamics: Dynamics, wrenches: Array, dt: float) -> None:
         """Learn from the feet, after a sample's answer is out. `dt` is since the last time."""
 
     def _from_mount(

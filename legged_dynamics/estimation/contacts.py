@@ -1,52 +1,18 @@
 """Which feet are on the ground: from their forces, from one-axis sensors or from kinematics."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
-import pinocchio as pin
 
-from legged_dynamics.arrays import Array
 from legged_dynamics.model import Dynamics, Robot
 
 # The normal force, in body weights, at which a foot lands and at which it lifts.
 MEASURED = (0.025, 0.015)
 ESTIMATED = (0.06, 0.04)
-PLANTED = 0.3  # of a foot's even share of the weight: enough to trust that it holds still
+FIRM = 0.3  # of a foot's even share of the weight: no error of the estimate is this large
 
 CLEARANCE = (0.008, 0.02)  # leg lengths above the lowest foot, to land and to lift
 RISING = 0.08  # √(g · leg length): a foot that rises faster is leaving the ground
-
-
-@dataclass(slots=True)
-class Stance:
-    """What the feet do, as far as the base's estimate needs it."""
-
-    robot: Robot
-    wrenches: Array  # (feet, 6), in world axes, about the contact points
-
-    @property
-    def planted(self) -> list[bool]:
-        least = PLANTED * self.robot.weight / len(self.wrenches)
-        return [force > least for force in self.wrenches[:, 2].tolist()]
-
-    def rolled(self, index: int, rotation: Array, before: Array) -> tuple[float, float, float]:
-        """Return how far a foot's contact point moved as it turned without slipping."""
-        foot = self.robot.feet[index]
-        x, y, _ = pin.log3(rotation.dot(before.T)).tolist()
-        _, _, load, about_x, about_y, _ = self.wrenches[index].tolist()
-        if not foot.flat or load <= 0:
-            return foot.radius * y, -foot.radius * x, 0.0
-        # A sole tips about its centre of pressure.
-        reach = foot.size[0] / 2
-        return (
-            0.0,
-            0.0,
-            -sum(
-                min(max(moment / load, -reach), reach) * turn
-                for moment, turn in ((about_x, x), (about_y, y))
-            ),
-        )
 
 
 class Contacts:
@@ -72,7 +38,7 @@ class Contacts:
         """Judge by estimated forces, which a fast swing fakes: those must also stop the foot."""
         before, down = self.down, self.from_forces(normal, ESTIMATED)
         rates = dynamics.foot_jacobians[:, 2].dot(dynamics.velocity).tolist()
-        firm = PLANTED * self._weight / len(down)
+        firm = FIRM * self._weight / len(down)
         self.down = [
             now and (rate < self._rising or (was and force > firm))
             for now, was, rate, force in zip(down, before, rates, normal, strict=True)
@@ -82,7 +48,7 @@ class Contacts:
     def from_loads(self, loads: Sequence[float], normal: Sequence[float]) -> list[bool]:
         """Judge by one-axis sensors, whose zero and unit are learnt from the estimated forces."""
         forces, light = list(normal), ESTIMATED[1] * self._weight
-        firm = 2 * PLANTED * self._weight / len(forces)
+        firm = 2 * FIRM * self._weight / len(forces)
         for i, (reading, force) in enumerate(zip(loads, normal, strict=True)):
             if abs(force) < light / 2:
                 self._idle_count[i] += 1

@@ -9,19 +9,18 @@ The observer runs on `Δq̇` rather than `Δp`, where each joint's noise is its 
 then give `τ`, efforts give `f`, and both together leave the external torques.
 """
 
-import math
-
 import numpy as np
 
 from legged_dynamics.arrays import Array
 from legged_dynamics.estimation.base import Base, OdometryBase
-from legged_dynamics.estimation.contacts import MEASURED, Contacts, Stance
+from legged_dynamics.estimation.contacts import ESTIMATED, MEASURED, Contacts
 from legged_dynamics.estimation.estimate import Estimate
 from legged_dynamics.estimation.footing import FootingBase
 from legged_dynamics.estimation.forces import EffortForces, MeasuredForces, ModelForces
 from legged_dynamics.estimation.inertial import InertialBase
 from legged_dynamics.estimation.motion import Motion
 from legged_dynamics.estimation.sources import Sources
+from legged_dynamics.estimation.torques import Torques
 from legged_dynamics.model import Dynamics, Robot, State
 from legged_dynamics.parameters import Parameters
 from legged_dynamics.sensing.samples import Sample
@@ -29,7 +28,6 @@ from legged_dynamics.sensing.wire import SECOND
 
 GAP = 0.25  # s: after a longer one, the motion before it says nothing
 CORRECTION_PERIOD = 0.0095  # s: the feet correct the base about this often
-EXTERNAL_BANDWIDTH = 50.0  # 1/s
 STICTION = 0.1  # rad/s: below this speed, friction has no clear sign
 
 BASES = {base.source: base for base in (Base, FootingBase, InertialBase, OdometryBase)}
@@ -42,14 +40,13 @@ class Estimator:
         self.sources = Sources(robot, parameters)
         self._robot, self._joints = robot, slice(6 * robot.floating, None)
         self._dynamics, self._motion = Dynamics(robot), Motion(robot)
-        self._contacts = Contacts(robot)
+        self._contacts, self._torques = Contacts(robot), Torques(robot)
         self._measured = MeasuredForces(robot, parameters)
         self._from_efforts = EffortForces(robot)
         self._from_model = ModelForces(robot, parameters.friction_coefficient)
         self._rubs = bool(robot.friction.any() or robot.damping.any())
         self._base: Base | None = None
         self._stamp = self._corrected = 0
-        self._external: Array | None = None
 
     def update(self, sample: Sample) -> Estimate | None:
         """Return the estimate, or nothing while the base's own source is stale."""
@@ -62,7 +59,7 @@ class Estimator:
         if self._base is None or self._base.source != source:
             self._base, dt = BASES[source](self._robot), 0.0
         if not 0 < dt <= GAP:
-            dt, self._corrected, self._external = 0.0, 0, None
+            dt, self._corrected = 0.0, 0
         base, motion = self._base, self._motion
         velocities = motion.velocities(sample, dt)
         base.advance(sample, velocities, dt)
@@ -82,16 +79,8 @@ class Estimator:
         if not sound:
             return Estimate(sample, state, acceleration, dynamics, source, measured, *[None] * 3)
 
-        J = dynamics.foot_jacobians
-        torques = (needed - wrenches.ravel().dot(J.reshape(wrenches.size, -1)))[self._joints]
-        external = None
-        if sample.efforts is not None and source == 'efforts':
-            torques = np.where(sample.measured_efforts, sample.efforts, torques)
-        elif sample.efforts is not None and source == 'wrenches':
-            external = (torques - sample.efforts) * sample.measured_efforts
-            before = 0.0 if self._external is None else self._external
-            external += (before - external) * math.exp(-EXTERNAL_BANDWIDTH * dt)
-        self._external = external
+        pushed = dynamics.generalized_force(wrenches)
+        torques, external = self._torques.update(sample, source, needed, pushed, dt)
         return Estimate(
             sample, state, acceleration, dynamics, source, measured, wrenches, torques, external
         )
@@ -102,9 +91,8 @@ class Estimator:
         if self._base is None or 0 < dt < CORRECTION_PERIOD:
             return False
         self._corrected = estimate.stamp
-        self._motion.learn()
-        stance = Stance(self._robot, self._wrenches)
-        self._base.correct(estimate.sample, self._dynamics, stance, dt)
+        self._motion.learn(estimate.sample)
+        self._base.correct(estimate.sample, self._dynamics, self._wrenches, dt)
         return True
 
     def _find_wrenches(
@@ -120,9 +108,13 @@ class Estimator:
             unexplained = needed.copy()
             unexplained[self._joints] -= sample.efforts
             normal = self._from_efforts.weigh(unexplained, sample.measured_efforts, dynamics)
-            if sample.loads is None:
-                return self._from_efforts.solve(contacts.from_estimates(normal, dynamics))
-            return self._from_efforts.solve(contacts.from_loads(sample.loads.tolist(), normal))
+            if sample.loads is not None:
+                down = contacts.from_loads(sample.loads.tolist(), normal)
+            elif sample.hidden_motion:
+                down = contacts.from_forces(normal, ESTIMATED)
+            else:
+                down = contacts.from_estimates(normal, dynamics)
+            return self._from_efforts.solve(down)
         if sample.loads is None:
             return self._from_model(needed, contacts.from_kinematics(dynamics), dynamics)
         down = contacts.from_forces(sample.loads.tolist(), MEASURED)

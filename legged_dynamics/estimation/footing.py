@@ -6,8 +6,8 @@ import numpy as np
 import pinocchio as pin
 
 from legged_dynamics.arrays import Array
+from legged_dynamics.estimation.anchors import Anchors
 from legged_dynamics.estimation.base import Base
-from legged_dynamics.estimation.contacts import Stance
 from legged_dynamics.model import Dynamics, Robot, State
 from legged_dynamics.sensing.samples import Sample
 
@@ -25,8 +25,6 @@ class FootingBase(Base):
         self._weights = np.repeat([1.0, 0.3 * robot.leg_length], 3) * robot.contact_rows
         # What the feet leave free, such as rolling about a trot's diagonal, stays as it was.
         self._prior = np.diag(np.repeat([1e-9, (0.02 * robot.leg_length) ** 2], 3))
-        self._anchors = np.zeros((len(robot.feet), 3))
-        self._headings = np.zeros(len(robot.feet))
 
     def advance(self, sample: Sample, velocities: Array, dt: float) -> None:
         if not dt:
@@ -41,43 +39,35 @@ class FootingBase(Base):
         self.step = (self.twist - self._smooth) * -math.expm1(-SMOOTH * dt)
         self._smooth = self._smooth + self.step
 
-    def correct(self, sample: Sample, dynamics: Dynamics, stance: Stance, dt: float) -> None:
-        planted, rotations = stance.planted, dynamics.foot_rotations
-        for foot, rotation in enumerate(rotations):
-            if planted[foot] and self._support[foot]:
-                self._anchors[foot, :2] += stance.rolled(foot, rotation, self._rotations[foot])[:2]
-            else:
-                self._anchor(foot, dynamics)
-        self._support, self._rotations = planted, rotations
+    def correct(self, sample: Sample, dynamics: Dynamics, wrenches: Array, dt: float) -> None:
+        holds = list(self._anchors.look(dynamics, wrenches))
+        for place, hold in zip(self._anchors.places, holds, strict=True):
+            if not hold.held:
+                place[:] = *hold.point[:2], 0.0, hold.heading
+        self._support = [hold.planted for hold in holds]
 
     def _stand_up(self, sample: Sample) -> None:
         """Level the robot on all its feet, and then on those that turn out lowest."""
-        feet = range(len(self._anchors))
-        self._support: list[bool] = [True for _ in feet]
-        self.twist, still = np.zeros(6), np.zeros(len(sample.positions))
+        self._anchors, self.twist = Anchors(self._robot), np.zeros(6)
+        self._support = [True] * len(self._robot.feet)
+        places, still = self._anchors.places, np.zeros(len(sample.positions))
         for attempt in range(12):
             dynamics = self._dynamics.update(State.at_rest(self.pose, sample.positions))
-            heights = dynamics.foot_positions[:, 2]
+            heights, forward = dynamics.foot_positions[:, 2], dynamics.foot_rotations[:, :, 0]
             if attempt == 6:
                 self._support = list(heights < heights.min() + 0.02 * self._robot.leg_length)
-            for foot in feet:
-                self._anchor(foot, dynamics)
+            places[:, :2] = dynamics.foot_positions[:, :2]
+            places[:, 3] = np.arctan2(forward[:, 1], forward[:, 0])
             self._fit(sample, still, 1.0)
-        self._rotations: Array = dynamics.foot_rotations
-
-    def _anchor(self, foot: int, dynamics: Dynamics) -> None:
-        self._anchors[foot, :2] = dynamics.foot_positions[foot, :2]
-        rotation = dynamics.foot_rotations[foot]
-        self._headings[foot] = math.atan2(rotation[1, 0], rotation[0, 0])
 
     def _fit(self, sample: Sample, velocities: Array, share: float) -> None:
         """Find the twist that holds the stance feet still, and move part-way to their anchors."""
         dynamics = self._dynamics.update(State.at_rest(self.pose, sample.positions))
         errors = np.zeros(self._weights.shape)
-        errors[:, :3] = self._anchors - dynamics.foot_positions
+        errors[:, :3] = self._anchors.places[:, :3] - dynamics.foot_positions
         for foot, rotation in enumerate(dynamics.foot_rotations):
             if self._robot.feet[foot].flat:
-                level = pin.rpy.rpyToMatrix(0.0, 0.0, self._headings[foot])
+                level = pin.rpy.rpyToMatrix(0.0, 0.0, self._anchors.places[foot, 3])
                 errors[foot, 3:] = pin.log3(level @ rotation.T)
         weights = (self._weights * np.array(self._support)[:, None]).ravel()
         J = dynamics.foot_jacobians.reshape(len(weights), -1) * weights[:, None]

@@ -10,6 +10,7 @@ import numpy as np
 import pinocchio as pin
 
 from legged_dynamics.arrays import Array
+from legged_dynamics.estimation.anchors import Hold
 from legged_dynamics.model import Dynamics, Robot, State
 
 SAME_LEVEL = 0.04  # leg lengths
@@ -33,16 +34,16 @@ class Ground:
         self._standing = [False] * len(self._levels)
         return np.asarray(base.translation + np.array([0.0, 0.0, rise]))
 
-    def level(self, foot: int, standing: bool, points: Array, rotation: Array) -> float | None:
-        """Return the height of the ground under a foot, if it stands."""
-        if standing and not self._standing[foot]:
-            self._footholds[foot] = points[foot]
-            height = float(points[foot, 2])
+    def level(self, foot: int, hold: Hold, dynamics: Dynamics) -> float:
+        """Return the height of the ground that a foot stands on, or last stood on."""
+        if hold.held and not self._standing[foot]:
+            self._footholds[foot], height = hold.point, hold.point[2]
             nearest = min(self._levels, key=lambda level: abs(level - height))
             near = abs(nearest - height) < SAME_LEVEL * self._robot.leg_length
-            self._levels[foot] = nearest if near and not self._sloped(foot, rotation) else height
-        self._standing[foot] = standing
-        return self._levels[foot] if standing else None
+            flat = near and not self._sloped(foot, dynamics.foot_rotations[foot])
+            self._levels[foot] = nearest if flat else height
+        self._standing[foot] = hold.held
+        return self._levels[foot]
 
     def _sloped(self, foot: int, rotation: Array) -> bool:
         if self._robot.feet[foot].flat:

@@ -6,8 +6,16 @@ import numpy as np
 
 from legged_dynamics.arrays import Array
 from legged_dynamics.estimation.rates import Rate
-from legged_dynamics.model import Robot
+from legged_dynamics.model import Dynamics, Robot
 from legged_dynamics.sensing.samples import Sample
+
+CALM = 12.0  # the bandwidth of smooth motion, in √(g / leg length)
+JOLT = 0.07  # the largest likely jump of an inertial torque, in weight × leg length
+
+# No sensor is taken to be cleaner than this.
+POSITION_NOISE = 1e-5  # rad
+VELOCITY_NOISE = 2e-3  # rad/s
+BASE_NOISE = 3e-4  # m/s or rad/s
 
 
 class Motion:
@@ -15,8 +23,17 @@ class Motion:
 
     def __init__(self, robot: Robot) -> None:
         self._base = 6 * robot.floating
-        self._of_positions = Rate(len(robot.joint_names), least_noise=2e-5)
-        self._of_velocities = Rate(robot.nv, least_noise=2e-3)
+        limbs = np.arange(len(robot.joint_names)) + len(robot.feet)
+        for index, foot in enumerate(robot.feet):
+            limbs[list(foot.joints)] = index
+        calm = CALM * math.sqrt(robot.gravity / robot.leg_length)
+        self._of_positions = Rate(
+            3 * calm, np.full(len(limbs), POSITION_NOISE), np.full(len(limbs), np.inf), limbs
+        )
+        inertias = np.diag(Dynamics(robot).mass_matrix)
+        most = JOLT * robot.weight * robot.leg_length / np.maximum(inertias, 1e-12)
+        noise = np.array([BASE_NOISE] * self._base + [VELOCITY_NOISE] * len(limbs))
+        self._of_velocities = Rate(calm, noise, most, np.array([-1] * self._base + [*limbs]))
         self._step = np.zeros(robot.nv)
         self._joint_step = self._step[self._base :]
         self._positions = np.zeros(len(robot.joint_names))
@@ -49,7 +66,8 @@ class Motion:
             self._step[:6] = base_step
         return self._of_velocities.update(self._step.copy(), dt)
 
-    def learn(self) -> None:
-        self._of_velocities.learn()
+    def learn(self, sample: Sample) -> None:
+        # Quick changes of the seen joints mislead, when an unseen one takes up their recoil.
+        self._of_velocities.learn(wary=sample.hidden_motion)
         if self._filtering:
-            self._of_positions.learn()
+            self._of_positions.learn(wary=False)

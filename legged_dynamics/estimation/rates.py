@@ -6,47 +6,63 @@ import numpy as np
 
 from legged_dynamics.arrays import Array
 
-CALM = 150.0  # rad/s: the bandwidth while the signal does what its rate predicts
-SURPRISE = 4.0  # noise deviations at which the rate follows a new sample half-way
+SURPRISE = 6.4  # deviations of the recent errors' sum, at which a new sample counts for half
+EVIDENCE = 0.005  # s: errors add up for this long, so a small but steady one is noticed too
+ALERT = 0.01  # s: how long the gain stays up after a surprise
+SHARED = 3.0  # how much a channel is surprised by the others of its group
 
 
 class Rate:
     """An observer of each channel's rate, whose gain rises with what it failed to predict.
 
-    It learns each channel's noise, so it needs no tuning, and is exact on a clean signal.
+    It learns each channel's noise, so it needs no tuning. `calm` is its bandwidth in rad/s with
+    nothing to surprise it, and `most` the largest likely jump in each rate: a channel whose noise
+    looks like more than that is slower to be surprised. Channels with the same number in `groups` are hit together.
     """
 
-    def __init__(self, size: int, least_noise: float) -> None:
-        self._size, self._least = size, least_noise**2
-        self._threshold = np.full(size, SURPRISE**2 * self._least)  # squared
-        self._samples = 0
+    def __init__(self, calm: float, least_noise: Array, most: Array, groups: Array) -> None:
+        self._calm, self._least = calm, least_noise**2
+        self._variance, self._per_most = self._least.copy(), most**-2.0
+        together = np.equal.outer(groups, groups)
+        self._sharing = SHARED * together / together.sum(axis=1, keepdims=True)
+        self._cap = np.full(len(groups), 2.0)
+        self._lessons = 0
+        self._sensitivity = np.zeros(len(groups))
         self.restart()
 
     def restart(self) -> None:
-        self.rate = np.zeros(self._size)
-        self._lag = np.zeros(self._size)  # the signal, less our estimate of it
-        self._steps: list[tuple[Array, float]] = []
+        self.rate = self._alarm = self._evidence = np.zeros(len(self._least))
+        self._lag = self.rate  # the signal, less our estimate of it
+        self._before = self._last = self.rate, 0.0
 
     def update(self, step: Array, dt: float) -> Array:
         """Take the signal's change over `dt` seconds, and return its rate."""
         error = self._lag + step - self.rate * dt
-        squared = error * error
+        self._evidence = evidence = self._evidence * math.exp(-dt / EVIDENCE) + error
+        alarm = evidence * evidence * self._sensitivity
+        alarm += self._sharing.dot(np.minimum(alarm, self._cap))
+        self._alarm = alarm = np.maximum(alarm, self._alarm * math.exp(-dt / ALERT))
         # Both poles of the error lie here. At 0 the observer is a plain difference.
-        pole = self._threshold * math.exp(-CALM * dt) / (self._threshold + squared)
+        pole = math.exp(-self._calm * dt) / (alarm * alarm + 1.0)
+        self._lag = pole * pole * error
         gain = 1.0 - pole
         self.rate = self.rate + gain * gain * error / dt
-        self._lag = pole * pole * error
-        self._steps = [*self._steps[-1:], (step, dt)]
+        self._before, self._last = self._last, (step, dt)
         return self.rate
 
-    def learn(self) -> None:
-        """Move towards the median of the noise, which impacts leave alone."""
-        if len(self._steps) < 2:
+    def learn(self, wary: bool) -> None:
+        """Move towards the noise's median, which impacts leave alone. `wary` stays calm."""
+        (before, dt_before), (step, dt) = self._before, self._last
+        if not dt_before:
             return
-        (before, dt_before), (step, dt) = self._steps
         # A second difference of white noise has a median square of 2.73 variances.
-        squared = (step - before * (dt / dt_before)) ** 2 * (SURPRISE**2 / 2.73)
-        self._samples += 1
-        factor = 1.03 + 8.0 / self._samples
-        self._threshold *= np.where(squared > self._threshold, factor, 1 / factor)
-        np.maximum(self._threshold, SURPRISE**2 * self._least, out=self._threshold)
+        squared = (step - before * (dt / dt_before)) ** 2 / 2.73
+        self._lessons += 1
+        if self._lessons < 10:  # the mean gets close at once
+            variance = self._variance + (squared - self._variance) / self._lessons
+        else:
+            factor = 1.02 + 4.0 / self._lessons
+            variance = self._variance * np.where(squared > self._variance, factor, 1 / factor)
+        self._variance = np.maximum(variance, self._least)
+        doubt = self._variance * (1.0 + self._variance * self._per_most / dt**2)
+        self._sensitivity = -math.expm1(-2 * dt / EVIDENCE) * (not wary) / SURPRISE**2 / doubt

@@ -49,12 +49,6 @@ class Dynamics:
         self._v = self.velocity if robot.coupling is None else robot.coupling @ self.velocity
         return self
 
-    def inverse_dynamics(self, acceleration: Array) -> Array:
-        """Return `M q̈ + h`, (nv,): what motors and feet together must supply for that `q̈`."""
-        coupling = self.robot.coupling
-        rate = acceleration if coupling is None else coupling @ acceleration
-        return self._ours(pin.rnea(self._model, self._data, self._q, self._v, rate))
-
     def placement(self, frame: int) -> pin.SE3:
         """Return a frame's pose in the world. `Robot.frame` gives a link's frame."""
         return pin.updateFramePlacement(self._model, self._kinematics, frame)

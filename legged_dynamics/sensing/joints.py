@@ -45,13 +45,14 @@ class Joints:
         self._legs = frozenset[int]().union(*legs)
         # A stand's slider or a locked waist may go unreported. A free robot's leg may not.
         optional = set.intersection(*legs) if len(legs) > 1 or not robot.floating else set()
-        self._needed = [j for j in self._legs - optional if robot.joint_names[j] not in held]
+        self._free = [j for j in sorted(self._legs) if robot.joint_names[j] not in held]
+        self._needed = [j for j in self._free if j not in optional]
         self._group: frozenset[int] = frozenset()
         self._reported = np.zeros(len(robot.joint_names), bool)
         self._given = np.zeros((3, len(robot.joint_names)), bool)
         self._offered = [False, False, False]
         self._filled = [True, False, False]  # some drivers send zeros for what they do not have
-        self._holding = False
+        self._holding = self._hidden = False
         self._restarts = 0
 
     def receive(
@@ -110,6 +111,7 @@ class Joints:
             values[VELOCITY] if offered[VELOCITY] and filled[VELOCITY] else None,
             values[EFFORT] if offered[EFFORT] and filled[EFFORT] else None,
             given[EFFORT],
+            self._hidden,
         )
 
     def statuses(self, now: int) -> Iterator[Status]:
@@ -144,6 +146,7 @@ class Joints:
         self._offered = [bool(legs and row[legs].all()) for row in given]
         self._offered[POSITION] &= bool(given[POSITION, self._needed].all())
         self._holding = not given[POSITION].all()
+        self._hidden = not given[POSITION, self._free].all()
 
     def _coverage(self) -> Status:
         names, unknown = self._robot.joint_names, self._decoder.unknown

@@ -43,6 +43,7 @@ class Sample:
     velocities: Array | None
     efforts: Array | None
     measured_efforts: Mask  # the joints that report one; the others' are zero
+    hidden_motion: bool  # a joint that carries the legs, such as a slider, is not reported
     wrenches: Array | None = None  # (feet, 6): the ground's on each foot, force then moment
     # The model frame that each wrench is in. In the foot's `contact_frame` it is a full wrench
     # about that origin. In any other it is a force at the foot's contact point.
