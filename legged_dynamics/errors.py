@@ -6,7 +6,7 @@ from importlib import import_module
 from types import ModuleType
 
 # By name, because installing an extra itself would put PyPI's Pinocchio over that of ROS.
-EXTRAS = {'simulation': 'mujoco example-robot-data', 'bags': 'jinja2 plotly rosbags'}
+EXTRAS = {'simulation': 'mujoco example-robot-data', 'bags': 'jinja2 orjson plotly rosbags'}
 
 
 class LeggedDynamicsError(Exception):
@@ -31,8 +31,9 @@ class BagError(LeggedDynamicsError):
 
 def suggestion(name: str, valid: Iterable[str]) -> str:
     """Return a sentence that offers the valid name nearest to a wrong one."""
-    nearest = get_close_matches(name, list(valid), n=1, cutoff=0.0)
-    return f"Did you mean '{nearest[0]}'?" if nearest else 'There is none to choose from.'
+    folded = {choice.casefold(): choice for choice in valid}
+    nearest = get_close_matches(name.casefold(), folded, n=1, cutoff=0.0)
+    return f"Did you mean '{folded[nearest[0]]}'?" if nearest else 'There is none to choose from.'
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -13,15 +13,22 @@ from legged_dynamics.status import Status
 
 
 class Pipeline:
-    """Serialised messages go in, and `on_estimate` is called for each sound joint sample."""
+    """Serialised messages go in, and `on_estimate` is called for each sound joint sample.
+
+    While the base's own input is stale there is no estimate, and `on_stale` is called instead.
+    """
 
     def __init__(
-        self, robot: Robot, parameters: Parameters, on_estimate: Callable[[Estimate], None]
+        self,
+        robot: Robot,
+        parameters: Parameters,
+        on_estimate: Callable[[Estimate], None],
+        on_stale: Callable[[Sample], None] = lambda sample: None,
     ) -> None:
         self.sensors = Sensors(robot, parameters, self._answer)
         self.topics = self.sensors.topics  # those to listen to, each with its type
         self._estimator, self._monitor = Estimator(robot, parameters), Monitor(robot, parameters)
-        self._on_estimate = on_estimate
+        self._on_estimate, self._on_stale = on_estimate, on_stale
         self._arrival = 0
 
     def receive(self, topic: str, data: bytes, arrival: int) -> None:
@@ -42,6 +49,7 @@ class Pipeline:
         estimator, monitor = self._estimator, self._monitor
         estimate = estimator.update(sample)
         if estimate is None:
+            self._on_stale(sample)
             return
         monitor.screen(estimate)
         estimator.sources.distrust = monitor.distrust

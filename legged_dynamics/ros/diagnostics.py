@@ -1,5 +1,6 @@
 """Statuses onto `/diagnostics`, and their changes into the log."""
 
+import time
 from collections.abc import Sequence
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -40,6 +41,9 @@ class Diagnostics:
         self._outlet = Outlet(node, DIAGNOSTICS, '/diagnostics', depth=10)
         self._levels: dict[str, Level] = {}
         self._due = 0
+        self._settled = (
+            time.monotonic_ns() + 2 * SECOND
+        )  # until then, inputs are still being found
         self._logged: dict[str, Level] = {}
         self._quiet: dict[str, tuple[int, int]] = {}  # until when, and for how long next time
 
@@ -56,7 +60,7 @@ class Diagnostics:
 
     def _log(self, status: Status, now: int) -> None:
         """Log a change. Each doubles the pause before the next, so a flapping input dies down."""
-        until, pause = self._quiet.get(status.name, (0, SECOND))
+        until, pause = self._quiet.get(status.name, (self._settled, SECOND))
         if now < until:
             return
         self._logged[status.name] = status.level

@@ -61,6 +61,11 @@ class Runtime:
             raise KeyboardInterrupt
         self._waiter.wait(inlets, max(0, min(timeout, self._due - now)))
 
+    def stop(self, *_: object) -> None:
+        """Make the next `wait` raise. Further signals, such as launch's second, are ignored."""
+        self.stopping = True
+        _on_signals(signal.SIG_IGN)
+
     def description(self) -> str:
         """Wait for the latched `robot_description` topic, and return its text."""
         inlet = self.subscribe(STRING, 'robot_description', latched=True)
@@ -96,12 +101,12 @@ def started(name: str, arguments: Sequence[str] = ()) -> Iterator[Runtime]:
         raise ConfigError(f'Bad ROS arguments: {str(error).splitlines()[0]}') from None
     try:
         runtime = Runtime(name, options)
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: setattr(runtime, 'stopping', True))
+        _on_signals(runtime.stop)
         try:
             yield runtime
         finally:
             runtime.node.destroy_node()
+            gc.unfreeze()
     finally:
         rclpy.shutdown()
 
@@ -116,6 +121,11 @@ def run_node(name: str, body: Callable[[Runtime], int | None]) -> int:
     except LeggedDynamicsError as error:
         print(f'{name}: {error}', file=sys.stderr)
         return 2
+
+
+def _on_signals(handler: Any) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
 
 
 @contextmanager

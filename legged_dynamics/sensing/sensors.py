@@ -120,6 +120,8 @@ class Sensors:
 
     def health(self, now: int) -> list[Status]:
         """Report on each input. One that the robot seems simply not to have is no fault."""
+        if self.joints.trigger.count == 1 and self.pending:  # nothing has been judged yet
+            return [Status(self.trigger_topic, Level.OK, 'Starting.')]
         statuses = list(self.joints.statuses(now))
         sensed_feet = any(wrench.heard for wrench in self.wrenches)
         for item in self._inputs:

@@ -34,7 +34,7 @@ class WrenchInput(Input[Array]):
         self._foot = foot
         self._given = np.zeros(6, bool)
         self._complete = False
-        self._gain = np.zeros((7, 7))
+        self.gain = np.zeros((7, 7))  # from a raw reading and a 1 to the value
         self._most = MOST * robot.weight / (max(map(abs, own.scale)) or 1.0)
         self._most += math.hypot(*own.offset)
 
@@ -52,12 +52,12 @@ class WrenchInput(Input[Array]):
             axes = robot.model.frames[self.frame].placement
             transform[:3, :3] = axes.rotation.T @ mount.placement.rotation
         transform *= own.scale
-        self._gain = np.column_stack([transform, -transform @ own.offset])
+        self.gain = np.column_stack([transform, -transform @ own.offset])
 
     def _read(self, stamp: int, numbers: tuple[float, ...]) -> Array:
         if not (self._complete and math.hypot(*numbers) < self._most):
             numbers = self._checked(numbers)
-        return np.dot(self._gain, (*numbers, 1.0))  # type: ignore[no-any-return]
+        return np.dot(self.gain, (*numbers, 1.0))  # type: ignore[no-any-return]
 
     def _checked(self, numbers: tuple[float, ...]) -> tuple[float, ...]:
         """Fill in the axes that the sensor lacks. NaN on one that it has is a bad sample."""
