@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from legged_dynamics.errors import BagError, MessageError
-from legged_dynamics.recording.storage import Record, Topic, open_storage
+from legged_dynamics.recording.storage import Record, Storage, Topic
 from legged_dynamics.sensing import wire
 
 STORAGE = re.compile(r'.*\.(mcap|db3)(\.zstd)?')
@@ -21,7 +21,9 @@ class Bag:
     def __init__(self, path: str | Path, namespace: str = '') -> None:
         self.path, self.namespace = Path(path).expanduser(), namespace
         with ExitStack() as stack:
-            self._files = [open_storage(file, stack) for file in _storage_files(self.path)]
+            self._files = [Storage(file, stack) for file in _storage_files(self.path)]
+            if not any(file.start <= file.end for file in self._files):
+                raise BagError(f'{self.path}: it holds no message. Is it a ROS 2 bag?')
             self._stack = stack.pop_all()
         self.topics: dict[str, Topic] = {}  # those with messages, by their full names
         for file in self._files:
@@ -90,6 +92,8 @@ def _storage_files(path: Path) -> list[Path]:
         path = path.parent
     found = path.iterdir() if path.is_dir() else [path]
     files = [file for file in found if STORAGE.fullmatch(file.name) and file.name[0] != '.']
+    # A recorder removes a file once it has compressed it, so beside it the copy is unfinished.
+    files = [file for file in files if file.with_suffix('') not in files]
     if not files:
         cure = 'Convert it with rosbags-convert.' if path.suffix == '.bag' else ''
         raise BagError(
