@@ -38,7 +38,8 @@ setup(
     ],
     extras_require={
         'simulation': ['example-robot-data', 'mujoco>=3.3'],
-        'bags': ['jinja2', 'plotly', 'rosbags>=0.11'],
+        # rosbags also brings the lz4 and zstd that read a bag cut short.
+        'bags': ['jinja2', 'orjson', 'plotly', 'rosbags>=0.11.11'],
         'test': [
             'hypothesis',
             'import-linter',

@@ -8,14 +8,19 @@ from xml.etree import ElementTree
 
 from docs.parameter_reference import page
 from legged_dynamics import __version__
+from legged_dynamics.errors import EXTRAS
 
 ROOT = Path(__file__).parents[1]
 MANIFEST = ElementTree.parse(ROOT / 'package.xml')
 
 # Modules whose rosdep key is neither their name nor python3-<name>.
 BROUGHT_BY = {'coal': 'pinocchio'}
-# Those of the extras, and Unitree's messages, which are their user's to install.
-OPTIONAL = {'jinja2', 'mujoco', 'plotly', 'rosbags', 'unitree_go', 'unitree_hg'}
+# What the extras bring, and Unitree's messages, which are their user's to install.
+OPTIONAL = {
+    *' '.join(EXTRAS.values()).split(),
+    *('backports', 'compression', 'lz4'),
+    *('unitree_go', 'unitree_hg'),
+}
 
 
 def modules_used():
