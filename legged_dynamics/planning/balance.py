@@ -13,7 +13,7 @@ from legged_dynamics.planning.support import Feet, Region, centre, support
 FREE_KNOTS = 4  # later ones hardly move the capture point
 RESPONSE = 0.15  # time constants in which the CoP answers a push
 # Moving a foothold costs as much as moving the CoP as far for this many time constants.
-FOOTHOLD_COST = {'flat': 10.0, 'point': 0.5}
+FOOTHOLD_COST = {'flat': 10.0, 'point': 2.0}
 
 
 class Balance:

@@ -22,6 +22,7 @@ SOFTNESS = 1e-5  # what is left of an error costs its square over this
 
 class Corrector:
     def __init__(self) -> None:
+        self.constrained = 0  # how many problems have needed ProxSuite
         self._solvers: dict[tuple[int, int], Any] = {}
 
     def solve(self, error: complex, levers: list[Lever]) -> list[complex]:
@@ -29,6 +30,7 @@ class Corrector:
         moves = _unconstrained(error, levers)
         for move, (_, _, region, _) in zip(moves, levers, strict=True):
             if not region.contains(move):
+                self.constrained += 1
                 return self._constrained(error, levers, moves)
         return moves
 

@@ -41,7 +41,9 @@ class Health:
         else:
             self._report(Level.OK, 'Stepping.')
 
-    def status(self, steering: Steering, velocity: tuple[float, float, float]) -> Status:
+    def status(
+        self, steering: Steering, velocity: tuple[float, float, float], constrained: int
+    ) -> Status:
         tuning = steering.tuning
         values = {
             'gait': tuning.gait.name,
@@ -53,6 +55,7 @@ class Health:
             'turning (rad/s)': velocity[2],
             'command limited': steering.limited,
             'shortfall (m)': self._shortfall,
+            'constrained replans': constrained,
             'infeasible plans': self._infeasible,
             'states with no plan': self._refused,
         }

@@ -34,7 +34,7 @@ class Plan:
         balance: Balance,
         pendulum: Pendulum,
         ground: float,
-        heights: list[float],
+        reaching: dict[int, float],
     ) -> None:
         tuning, footing = schedule.steering.tuning, schedule.footing
         self.stamp = stamp  # ns
@@ -49,7 +49,7 @@ class Plan:
         self._contacts = balance.knots.contacts
         self._names = tuning.names
         self._stance = footing.feet.copy(), footing.heights.copy(), footing.headings.copy()
-        self._heights = heights  # of the feet now: one that is missing reaches down
+        self._reaching = reaching  # the heights that missing feet are sent down to
         self._in_air = list(footing.swings.values())
 
     def at(self, stamp: int) -> Reference:
@@ -107,10 +107,9 @@ class Plan:
 
     def _write_feet(self, motion: Array, times: Array) -> None:
         """Write each foot's last foothold, plus how far each swing is from its own."""
-        feet, _, headings = self._stance
-        last = [
-            (p.real, p.imag, *rest) for p, *rest in zip(feet, self._heights, headings, strict=True)
-        ]
+        last = [(p.real, p.imag, z, yaw) for p, z, yaw in zip(*self._stance, strict=True)]
+        for foot, height in self._reaching.items():
+            last[foot] = (*last[foot][:2], height, last[foot][3])
         if swings := self._swings():
             for swing, away in zip(swings, swing_motion(swings, times), strict=True):
                 position = swing.position
@@ -120,13 +119,15 @@ class Plan:
 
     def _swings(self) -> list[Swing]:
         feet, heights, headings = (values.copy() for values in self._stance)
-        swings = self._in_air.copy()
-        done = 0
+        swings, reaching, landed = self._in_air.copy(), self._reaching.copy(), 0
         for step, centre in zip(self._steps, self._centres, strict=True):
-            for swing in swings[done:]:
+            for swing in swings[landed:]:
                 feet[swing.foot], heights[swing.foot] = swing.position, swing.height
                 headings[swing.foot] = swing.heading
-            done = len(swings)
+            landed = len(swings)
             if step.lift_off >= self._now + INSTANT:
-                swings += start_swings(step, centre, feet, heights, headings, self._arch)
+                for swing in start_swings(step, centre, feet, heights, headings, self._arch):
+                    if swing.foot in reaching:
+                        swing = swing._replace(descent=reaching.pop(swing.foot) - swing.height)
+                    swings.append(swing)
         return swings

@@ -54,7 +54,7 @@ class Planner:
 
     def status(self) -> Status:
         """Return the worst that has happened in the last half second."""
-        return self._health.status(self._steering, self.velocity)
+        return self._health.status(self._steering, self.velocity, self._corrector.constrained)
 
     def configure(self, parameters: Parameters) -> None:
         """Take new parameters. Steps that are about to start keep the old ones."""
@@ -162,11 +162,9 @@ class Planner:
         if not fallen and recover(schedule, balance, capture_point):
             balance = Balance(*problem)
         settle(schedule, balance.steps, balance.centres)
-        heights = footing.heights.copy()
-        for foot in footing.missing:
-            heights[foot] = posture.heights[foot] - PROBE * tuning.leg_length
+        reaching = {f: posture.heights[f] - PROBE * tuning.leg_length for f in footing.missing}
         pendulum = Pendulum(frequency, posture.com, balance.knots.times, balance.cops)
-        return Plan(stamp, schedule, balance, pendulum, ground, heights)
+        return Plan(stamp, schedule, balance, pendulum, ground, reaching)
 
 
 def _near(value: float, centre: float, distance: float) -> float:

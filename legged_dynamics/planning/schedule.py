@@ -13,7 +13,7 @@ from legged_dynamics.planning.step import Step
 from legged_dynamics.planning.support import Region
 from legged_dynamics.planning.swing import start_swings
 
-HURRY = 0.65  # the share of its time that a hurried step takes
+HURRIED_SWING = 1.05  # time constants; faster, and the legs' own momentum upsets the body
 LEASH = 0.5  # rad: the planned heading stays this near to the measured one
 
 
@@ -27,6 +27,7 @@ class Schedule:
         self.heading = posture.heading  # of the base
         self.steps: list[Step] = []  # in order of touch-down
         self.last: Step | None = None  # the latest to have landed
+        self._centre = 0j  # where that one landed
         self._interfered = -math.inf  # when a foot was last in the air with no step planned
 
     @property
@@ -91,6 +92,7 @@ class Schedule:
     def begin(self, direction: complex, lift_off: float) -> None:
         """Start a walk, with the feet that are towards a direction in the heading's axes."""
         self.steps, self.last = [], self.steering.origin(self.heading, direction)
+        self._centre = self.centre(self.last)
         self.append(lift_off, insist=True)
 
     def append(self, earliest: float, insist: bool = False) -> bool:
@@ -117,11 +119,13 @@ class Schedule:
     def hurry(self) -> bool:
         """Take the next two steps faster. Tell if that is a change."""
         slow = [index for index, step in enumerate(self.steps[:2]) if not step.hurried]
-        if not slow:
+        if not slow or not (beat := self.steps[0].beat):
             return False
         start = self.steps[0].touch_down if slow[0] else self.now
         end = self.steps[slow[-1]].touch_down
-        self._retime(lambda time: time - (1 - HURRY) * (min(max(time, start), end) - start))
+        tuning = self.steering.tuning
+        saved = max(1 - HURRIED_SWING * tuning.time_constant / beat.gait.swing, 0.0)
+        self._retime(lambda time: time - saved * (min(max(time, start), end) - start))
         self.steps[:2] = [replace(step, hurried=True) for step in self.steps[:2]]
         return True
 
@@ -131,9 +135,8 @@ class Schedule:
             step = self.steps[0]
             if not swings.keys().isdisjoint(step.feet):
                 break
-            if step.beat and self.last:
-                self.steering.stray += self.centre(step) - self.centre(self.last) - step.stride
-            self.last = self.steps.pop(0)
+            self.last, before, self._centre = self.steps.pop(0), self._centre, self.centre(step)
+            self.steering.landed(step, self._centre - before)
 
     def _wait(self) -> None:
         """Hold back the steps that have not started, and give them up if that lasts too long."""

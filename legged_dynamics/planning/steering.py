@@ -11,7 +11,8 @@ from legged_dynamics.planning.tuning import Tuning
 TURN_PER_CYCLE = 0.7  # rad, at most
 SIDEWAYS = 0.4  # the top speed sideways, as a share of that ahead
 RAMP = 5.0  # time constants of the pendulum from rest to full speed
-LEASH = 1.5  # reaches from the commanded path; what is further off is not made up
+LEASH = 1.0  # reaches from the commanded path; what is further off is not made up
+LEARNING = 0.15  # the weight of one step in the distance that steps usually lose
 CATCH_UP = 0.5  # the share of the distance from the commanded path made up in a cycle
 
 
@@ -22,7 +23,8 @@ class Steering:
         self.tuning = tuning
         self.velocity, self.turning = 0j, 0.0  # commanded and limited, in the heading's axes
         self.limited = False
-        self.stray = 0j  # how far the steps of this walk have missed their strides, in all
+        self._stray = 0j  # how far this walk's steps have gone beyond what was expected, in all
+        self._loss = 0j  # how far a step usually falls short, in the heading's axes
 
     @property
     def moving(self) -> bool:
@@ -37,9 +39,19 @@ class Steering:
         self.limited = (self.velocity, self.turning) != (velocity, turning)
         return (self.velocity, self.turning) != before
 
+    def landed(self, step: Step, travel: complex) -> None:
+        """Note how far a step truly went, as footholds adapt and feet roll or slip."""
+        if step.beat:
+            self._stray += travel - step.stride + step.beat.allowance
+            # More than this is a push, which will not come again.
+            loss = _at_most(
+                (step.stride - travel) * rect(1.0, -step.heading), self.tuning.reach / 4
+            )
+            self._loss += LEARNING * (loss - self._loss)
+
     def origin(self, heading: float, direction: complex) -> Step:
         """Return the step before a walk's first, which the feet towards `direction` take."""
-        gait, places, self.stray = self.tuning.gait, self.tuning.places, 0j
+        gait, places, self._stray, self._loss = self.tuning.gait, self.tuning.places, 0j, 0j
         leads = [sum(places[f] * direction.conjugate() for f in feet).real for feet in gait.groups]
         index = (leads.index(max(leads)) - 1) % len(leads)
         feet, axis = gait.groups[index], rect(1.0, heading)
@@ -59,10 +71,11 @@ class Steering:
         offsets, low, high = self._footing(gait, index, velocity, turning)
 
         travel = velocity * delay * rect(1.0, heading - turning * delay / 2)
-        astray = self.stray + beat.made_up
-        astray /= max(abs(astray) / (LEASH * self.tuning.reach), 1.0)
-        stride = travel - self.moving * CATCH_UP * astray * delay / gait.cycle
+        allowance = self._loss * axis if velocity else 0j
+        astray = _at_most(self._stray + beat.made_up, LEASH * self.tuning.reach)
+        stride = travel + allowance - self.moving * CATCH_UP * astray * delay / gait.cycle
         stride = box(axis, low, high).confine(stride)
+        made_up = astray - self._stray + stride - travel - allowance
         rest = 0 if velocity or turning else beat.rest + 1
         return Step(
             gait.groups[index],
@@ -71,7 +84,7 @@ class Steering:
             tuple(offset * axis for offset in offsets),
             heading,
             facing=heading - turning * gait.stance / 2,
-            beat=Beat(gait, index, velocity, turning, rest, astray - self.stray + stride - travel),
+            beat=Beat(gait, index, velocity, turning, rest, allowance, made_up),
             stride=stride,
             leeway=box(axis, low - stride / axis, high - stride / axis),
         )
@@ -120,3 +133,7 @@ class Steering:
         sweeps = [velocity + 1j * turning * place for place in tuning.places]
         fastest = max(math.hypot(sweep.real, sweep.imag / SIDEWAYS) for sweep in sweeps)
         return max(fastest * gait.stance / travel, abs(turning) * gait.cycle / TURN_PER_CYCLE)
+
+
+def _at_most(vector: complex, length: float) -> complex:
+    return vector / max(abs(vector) / length, 1.0)

@@ -15,6 +15,7 @@ class Beat:
     velocity: complex = 0j  # m/s in the heading's axes
     turning: float = 0.0  # rad/s
     rest: int = 0  # how many steps in a row, with this one, have had no velocity
+    allowance: complex = 0j  # what its stride holds for the distance that steps usually lose
     made_up: complex = 0j  # what the strides so far have added, to return to the commanded path
 
 
