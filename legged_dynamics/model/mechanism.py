@@ -12,6 +12,8 @@ from legged_dynamics.model.description import FREE, Description, numbers
 from legged_dynamics.parameters import Parameters
 from legged_dynamics.parameters.sensors import JointParameters
 
+STICTION = 0.1  # rad/s: below this speed, friction has no clear sign
+
 
 class Mechanism:
     """The model, and the map from our coordinates to its own.
@@ -86,6 +88,10 @@ class Mechanism:
     def folded(self, columns: Array) -> Array:
         """Return columns for the model's velocities as columns for ours."""
         return columns if self.coupling is None else columns @ self.coupling
+
+    def losses(self, velocities: Array) -> Array:
+        """Return the torques that the joints' friction and damping take."""
+        return self.friction * np.tanh(velocities / STICTION) + self.damping * velocities
 
     def require_floating(self, purpose: str) -> None:
         """Refuse a fixed base, whose stand exerts forces that nothing measures."""

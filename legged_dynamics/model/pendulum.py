@@ -23,8 +23,12 @@ class PendulumModel:
         self.height = robot.com_height if height is None else height
         if not self.height > 0.0:
             raise ConfigError(f"the pendulum's height is {self.height:g} m, but must be positive.")
-        self.frequency = math.sqrt(robot.gravity / self.height)  # ω₀ in rad/s
-        self._dynamics = Dynamics(robot)
+        self._gravity, self._dynamics = robot.gravity, Dynamics(robot)
+
+    @property
+    def frequency(self) -> float:
+        """`ω₀ = √(g / h)` in rad/s."""
+        return math.sqrt(self._gravity / self.height)
 
     def reduce(self, state: State, wrenches: Array) -> tuple[Array, Array]:
         """Return `x` and `u`, the CoP on ground `height` below the CoM. It is NaN in flight."""

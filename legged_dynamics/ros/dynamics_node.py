@@ -11,6 +11,7 @@ from legged_dynamics.model import Robot
 from legged_dynamics.pipeline import Pipeline
 from legged_dynamics.ros import dynamics_messages
 from legged_dynamics.ros.feed import Feed
+from legged_dynamics.ros.model_errors import model_errors_output
 from legged_dynamics.ros.runtime import Runtime, run_node
 from legged_dynamics.sensing import wire
 from legged_dynamics.status import Status
@@ -40,6 +41,7 @@ class DynamicsNode:
         self._odometry_frame, self._recount = odometry_frame, 0
         world = self._parameters.world(odometry_frame)
         self._outputs = dynamics_messages.outputs(self._robot, self._parameters, world)
+        self._outputs['dynamics/model_errors'] = model_errors_output(self._robot)
 
     def _publish(self, estimate: Estimate) -> None:
         odometry = estimate.sample.odometry

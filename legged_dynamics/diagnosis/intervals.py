@@ -1,0 +1,92 @@
+"""Estimates averaged over a few samples, which is what the equations of motion are tested on.
+
+Over an interval, the change of velocity answers to the mean force exactly. So no filter's lag
+comes between the two, and an impact counts in full however seldom the equations are evaluated.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from legged_dynamics.arrays import Array
+from legged_dynamics.estimation.estimate import Estimate
+from legged_dynamics.model import Robot, State
+from legged_dynamics.sensing.wire import SECOND
+
+GAP = SECOND // 8  # across a longer one, the mean force is unknown
+
+
+@dataclass(slots=True)
+class Interval:
+    """Means of an `Estimate`'s fields and its sample's. `None` is what some sample lacked."""
+
+    duration: float  # s
+    joined: bool  # it starts where the one before it ended
+    last: Estimate  # at its end. Its properties are no longer valid
+    state: State  # half-way
+    acceleration: Array  # (nv,)
+    wrenches: Array | None
+    measured_wrenches: Array | None
+    torques: Array | None
+    efforts: Array | None
+    loads: Array | None
+
+
+class Intervals:
+    """Cuts a stream of estimates into intervals of about `period` seconds."""
+
+    def __init__(self, robot: Robot, period: float) -> None:
+        self._period = round(0.95 * period * SECOND)
+        self._moving = slice(0 if robot.floating else 6, None)
+        self._estimates: list[Estimate] = []
+        self._joined = False
+
+    def add(self, estimate: Estimate) -> Interval | None:
+        """Take every estimate, and return an interval when it completes one."""
+        held, stamp = self._estimates, estimate.sample.stamp
+        if not (held and 0 < stamp - held[-1].sample.stamp <= GAP):
+            self._estimates, self._joined = [estimate], False
+            return None
+        held.append(estimate)
+        if stamp - held[0].sample.stamp < self._period:
+            return None
+        joined, self._estimates, self._joined = self._joined, [estimate], True
+        steps = np.diff([each.sample.stamp for each in held]) / SECOND
+        duration, first, last = float(steps.sum()), held[0].state, estimate.state
+        change = np.concatenate(
+            (last.base_twist - first.base_twist, last.velocities - first.velocities)
+        )
+        shares, within = steps / duration, held[1:]
+        return Interval(
+            duration,
+            joined,
+            estimate,
+            _half_way(first, last),
+            change[self._moving] / duration,
+            _mean([each.wrenches for each in within], shares),
+            _mean([each.measured_wrenches for each in within], shares),
+            _mean([each.torques for each in within], shares),
+            _mean([each.sample.efforts for each in within], shares),
+            _mean([each.sample.loads for each in within], shares),
+        )
+
+
+def _half_way(first: State, last: State) -> State:
+    pose = (first.base_pose + last.base_pose) / 2
+    if first.base_pose[3:].dot(last.base_pose[3:]) < 0.0:  # either sign is the same rotation
+        pose[3:] = (last.base_pose[3:] - first.base_pose[3:]) / 2
+    turned = (last.positions - first.positions + math.pi) % math.tau - math.pi
+    return State(
+        pose,
+        (first.base_twist + last.base_twist) / 2,
+        first.positions + turned / 2,
+        (first.velocities + last.velocities) / 2,
+    )
+
+
+def _mean(values: Sequence[Array | None], shares: Array) -> Array | None:
+    if any(value is None for value in values):
+        return None
+    return np.array(values).T.dot(shares).T  # type: ignore[no-any-return]
