@@ -13,7 +13,7 @@ from legged_dynamics.sensing.samples import Sample
 
 POSES = pin.liegroups.SE3()
 SETTLE = 30.0  # 1/s: how fast the pose gives way to a foothold that is off level
-SMOOTH = 60.0  # 1/s: the bandwidth of the twist that accelerations are taken from
+SMOOTH = 2.0  # √(g / leg length): the bandwidth of the twist that accelerations are taken from
 
 
 class FootingBase(Base):
@@ -22,6 +22,7 @@ class FootingBase(Base):
     def __init__(self, robot: Robot) -> None:
         super().__init__(robot)
         self._dynamics = Dynamics(robot)
+        self._bandwidth = SMOOTH * math.sqrt(robot.gravity / robot.leg_length)
         self._weights = np.repeat([1.0, 0.3 * robot.leg_length], 3) * robot.contact_rows
         # What the feet leave free, such as rolling about a trot's diagonal, stays as it was.
         self._prior = np.diag(np.repeat([1e-9, (0.02 * robot.leg_length) ** 2], 3))
@@ -36,7 +37,7 @@ class FootingBase(Base):
             self.twist = self.twist * math.exp(-SETTLE * dt)
         if not dt:
             self._smooth = self.twist
-        self.step = (self.twist - self._smooth) * -math.expm1(-SMOOTH * dt)
+        self.step = (self.twist - self._smooth) * -math.expm1(-self._bandwidth * dt)
         self._smooth = self._smooth + self.step
 
     def correct(self, sample: Sample, dynamics: Dynamics, wrenches: Array, dt: float) -> None:
