@@ -154,7 +154,7 @@ def test_only_the_broken_assumption_shows(broken):
     [
         ('A1', {'hidden': 3.0}, {'CD', 'SRBD', 'LIP'}),
         ('A2', {'wheel': 2.0}, {'SRBD', 'LIP'}),
-        ('A3', {'reach': 0.8, 'pitch': 0.06}, {'SRBD', 'LIP'}),
+        ('A3', {'reach': 1.2, 'pitch': 0.02}, {'SRBD', 'LIP'}),
         ('A4', {'bob': 0.08, 'sway': 0.06}, {'LIP'}),
         ('A5', {'pitch': 0.2}, {'LIP'}),
         ('A6', {'step': 0.1, 'squeeze': 20.0}, {'LIP'}),
