@@ -21,14 +21,14 @@ demo: setup
 test: lint test-core test-ros
 
 lint: setup
-	$(BIN)/ruff check
-	$(BIN)/ruff format --check
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/python -m ruff check
+	$(BIN)/python -m ruff format --check
+	$(BIN)/python -m mypy
+	$(BIN)/lint-imports --no-logo
 
 format: setup
-	$(BIN)/ruff check --fix-only
-	$(BIN)/ruff format
+	$(BIN)/python -m ruff check --fix-only
+	$(BIN)/python -m ruff format
 
 test-core: setup
 	$(PYTEST) --ignore test/ros --numprocesses auto --maxprocesses 8 --dist loadfile $(ARGS)
