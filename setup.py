@@ -23,6 +23,7 @@ setup(
         ('share/ament_index/resource_index/packages', [f'resource/{name}']),
         (f'share/{name}', ['package.xml']),
         (f'share/{name}/config', glob('config/*.*')),
+        (f'share/{name}/config/drivers', glob('config/drivers/*.*')),
         (f'share/{name}/hook', ['resource/path.dsv']),
         (f'share/{name}/launch', glob('launch/*.launch.py')),
     ],

@@ -7,6 +7,7 @@ from legged_dynamics.estimation.estimate import Estimate
 from legged_dynamics.estimation.estimator import Estimator
 from legged_dynamics.model import Robot
 from legged_dynamics.parameters import Parameters
+from legged_dynamics.sensing.drivers import wired
 from legged_dynamics.sensing.samples import Sample
 from legged_dynamics.sensing.sensors import Sensors
 from legged_dynamics.status import Status
@@ -25,6 +26,7 @@ class Pipeline:
         on_estimate: Callable[[Estimate], None],
         on_stale: Callable[[Sample], None] = lambda sample: None,
     ) -> None:
+        parameters = wired(robot, parameters)
         self.sensors = Sensors(robot, parameters, self._answer)
         self.topics = self.sensors.topics  # those to listen to, each with its type
         self._estimator, self._monitor = Estimator(robot, parameters), Monitor(robot, parameters)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from legged_dynamics.cli.options import given_parameters
 from legged_dynamics.errors import BagError
 from legged_dynamics.recording.bag import Bag
-from legged_dynamics.recording.replay import Replay
+from legged_dynamics.recording.replay import Replay, low_state_in
 from legged_dynamics.recording.storage import Record
 
 STEP = 2000  # messages for each move of the progress bar
@@ -24,7 +24,7 @@ def open_replay(arguments: argparse.Namespace) -> Iterator[Replay]:
             found = [name for name in bag.topics if name.endswith(f'/{joints}')]
             if len(found) == 1:
                 bag.namespace = found[0].removesuffix(joints)
-        if bag.resolve(joints) not in bag.topics:
+        if bag.resolve(joints) not in bag.topics and not low_state_in(bag, parameters):
             raise BagError(
                 f'{bag.path}: no messages on {bag.resolve(joints)}. Use --joint-states or '
                 f'--namespace. Its topics: {bag.listing()}.'

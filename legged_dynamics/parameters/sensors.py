@@ -56,7 +56,7 @@ class JointParameters:
 @dataclass(frozen=True)
 class WrenchParameters(InputParameters):
     topic: str | None = parameter(
-        None, "This foot's WrenchStamped topic, by default `wrench/<foot>`. Empty for none."
+        None, "This foot's WrenchStamped topic, by default from `wrench_topics`. Empty for none."
     )
     frame: str = parameter('', "The link whose axes it is in, in place of the `frame_id`.")
     rotation: tuple[float, ...] = parameter(

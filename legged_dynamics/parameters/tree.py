@@ -14,6 +14,9 @@ from legged_dynamics.parameters.sensors import (
     WrenchParameters,
 )
 from legged_dynamics.parameters.simulator import SimulatorParameters
+from legged_dynamics.parameters.unitree import UnitreeParameters
+
+DRIVERS = ('ros2_control', 'gazebo', 'unitree')  # each has a file in `config/drivers`
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,12 @@ class PayloadParameters:
         (0.0, 0.0, 0.0), 'Where that mass is, in `payload.link`.', unit='m', lengths=(3,)
     )
     link: str = parameter('', 'The link that carries it. By default the base.')
+    com_shift: tuple[float, ...] = parameter(
+        (0.0, 0.0, 0.0),
+        'Moves the centre of mass of `payload.link` and all that is fixed to it, in its axes.',
+        unit='m',
+        lengths=(3,),
+    )
 
 
 @dataclass(frozen=True)
@@ -94,9 +103,21 @@ class Parameters:
     rotor_inertia: float = parameter(
         0.0, "Each rotor's inertia times its gear ratio squared.", unit='kg·m²', low=0.0
     )
+    mass_scale: float = parameter(
+        1.0, 'Multiplies every mass and inertia of the URDF.', low=0.001, high=1000.0
+    )
     gravity: float = parameter(9.81, 'Strength of gravity.', unit='m/s²', low=0.1, high=100.0)
     friction_coefficient: float = parameter(
         0.7, 'Between the feet and the ground.', low=0.01, high=10.0
+    )
+    driver: str = parameter(
+        'standard',
+        'The kind of driver. Its usual topics, frames and signs become the defaults, and the '
+        'simulator imitates it.',
+        choices=('standard', *DRIVERS),
+    )
+    wrench_topics: str = parameter(
+        'wrench/<foot>', "The feet's WrenchStamped topics, with `<foot>` for each one's name."
     )
     contact_source: str = parameter(
         'auto',
@@ -126,6 +147,7 @@ class Parameters:
     wrench: Mapping[str, WrenchParameters] = per('foot')
     imu: ImuParameters = field(default_factory=ImuParameters)
     odometry: OdometryParameters = field(default_factory=OdometryParameters)
+    unitree: UnitreeParameters = field(default_factory=UnitreeParameters)
     planner: PlannerParameters = field(default_factory=PlannerParameters)
     simulator: SimulatorParameters = field(default_factory=SimulatorParameters)
 
@@ -138,7 +160,7 @@ class Parameters:
     def wrench_topic(self, foot: str) -> str:
         """Return the topic of a foot's sensor, which is empty if it has none."""
         topic = self.wrench.get(foot, WrenchParameters()).topic
-        return f'wrench/{topic_token(foot)}' if topic is None else topic
+        return self.wrench_topics.replace('<foot>', topic_token(foot)) if topic is None else topic
 
 
 def topic_token(link: str) -> str:

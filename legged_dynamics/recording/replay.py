@@ -7,10 +7,15 @@ from legged_dynamics.model import load_robot
 from legged_dynamics.parameters import Parameters, updated
 from legged_dynamics.recording.bag import Bag
 from legged_dynamics.recording.storage import Record
+from legged_dynamics.sensing.drivers import wired
+from legged_dynamics.sensing.unitree import Bridge, low_state_topic
 
 
 class Replay:
-    """With no URDF among the parameters, the robot is the bag's `robot_description`."""
+    """With no URDF among the parameters, the robot is the bag's `robot_description`.
+
+    A LowState of Unitree's is read as the messages that the bridge node would make of it.
+    """
 
     def __init__(self, bag: Bag, parameters: Parameters) -> None:
         if not (parameters.urdf or parameters.robot_description):
@@ -20,7 +25,11 @@ class Replay:
                     'Name the robot with --config or --urdf.'
                 )
             parameters = updated(parameters, {'robot_description': text})
-        self.bag, self.parameters, self.robot = bag, parameters, load_robot(parameters)
+        self._low_state = low_state_in(bag, parameters)
+        if self._low_state:
+            parameters = updated(parameters, {'driver': 'unitree'})
+        self.bag, self.robot = bag, load_robot(parameters)
+        self.parameters = wired(self.robot, parameters)
 
     @property
     def notes(self) -> list[str]:
@@ -29,4 +38,26 @@ class Replay:
 
     def messages(self, topics: Mapping[str, str]) -> Iterator[Record]:
         """Yield `Pipeline.receive`'s arguments for `Pipeline.topics`."""
-        return self.bag.messages(topics)
+        return self._bridged(topics) if self._low_state else self.bag.messages(topics)
+
+    def _bridged(self, topics: Mapping[str, str]) -> Iterator[Record]:
+        source, type = self._low_state, self.bag.topics[self._low_state].type
+        bridge = Bridge(self.robot, self.parameters, type)
+        others = {topic: kind for topic, kind in topics.items() if topic not in bridge.topics}
+        for topic, data, arrival in self.bag.messages({**others, source: type}):
+            if topic != source:
+                yield topic, data, arrival
+                continue
+            for message in bridge.convert(data, arrival):
+                if message.topic in topics:
+                    yield message.topic, message.data, arrival
+        if not bridge.count:
+            raise BagError(f'{self.bag.path}: {source} is of no use: {bridge.problem}')
+
+
+def low_state_in(bag: Bag, parameters: Parameters) -> str:
+    """Return the LowState topic that stands in for the joint states of a bag, if any."""
+    if parameters.driver != 'unitree' and bag.resolve(parameters.joints.topic) in bag.topics:
+        return ''
+    types = {name: topic.type for name, topic in bag.topics.items()}
+    return low_state_topic(types, bag.resolve(parameters.unitree.topic))

@@ -12,6 +12,7 @@ from legged_dynamics.model import Robot
 from legged_dynamics.parameters import Parameters
 from legged_dynamics.parameters.sensors import InputParameters
 from legged_dynamics.sensing import wire
+from legged_dynamics.sensing.frames import named_link, scoped_link
 from legged_dynamics.sensing.samples import Mount
 from legged_dynamics.sensing.stream import Stream
 
@@ -36,7 +37,7 @@ class Input(Stream[Value]):
     ) -> None:
         super().__init__(topic, key, parameters.input_timeout)
         self._robot = robot
-        self._prefix = parameters.frame_prefix
+        self._prefix, self._gazebo = parameters.frame_prefix, parameters.driver == 'gazebo'
         self._stamped = own.stamps == 'header'
         self._offset = round(own.time_offset * wire.SECOND)
         self._reader = wire.Reader(self.type)
@@ -67,12 +68,15 @@ class Input(Stream[Value]):
         raise NotImplementedError
 
     def _mount(self, frame: str, rotation: Sequence[float] = (0.0, 0.0, 0.0)) -> Mount:
-        links = self._robot.links
-        link = frame if frame in links else frame.lstrip('/').removeprefix(self._prefix)
-        if link not in links:
+        link = named_link(self._robot, frame, self._prefix)
+        if not link and (link := scoped_link(self._robot, frame)) and not self._gazebo:
+            raise MessageError(
+                f"its frame '{frame}' is Gazebo's, so set 'driver: gazebo' or '{self.key}.frame'"
+            )
+        if not link:
             raise MessageError(
                 f"its frame '{frame}' is not in the URDF, so set '{self.key}.frame'. "
-                + suggestion(link, links)
+                + suggestion(frame, self._robot.links)
             )
         found = self._robot.model.frames[self._robot.frame(link)]
         turn = pin.SE3(pin.rpy.rpyToMatrix(*rotation), np.zeros(3))

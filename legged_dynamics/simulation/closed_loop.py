@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 from legged_dynamics.estimation.estimate import Estimate
 from legged_dynamics.model import Robot
-from legged_dynamics.parameters import Parameters
+from legged_dynamics.parameters import Parameters, updated
 from legged_dynamics.pipeline import Pipeline
 from legged_dynamics.planning import Planner
+from legged_dynamics.sensing.unitree import LAYOUTS, Bridge
 from legged_dynamics.simulation.course import Stage
 from legged_dynamics.simulation.simulator import Simulator, Tick
 
@@ -32,9 +33,14 @@ def simulate(
                 simulator.follow(plan.trajectory)
 
     pipeline = Pipeline(robot, parameters, close_loop)
+    type = simulator.driver.topics.get(parameters.unitree.topic, '')
+    simulated = updated(parameters, {'unitree.stamps': 'tick'})
+    bridge = Bridge(robot, simulated, type) if type in LAYOUTS else None
     for tick in simulator.run(stages):
         if planner:
             planner.command(*tick.stage.velocity)
-        for message in tick.messages:
-            pipeline.receive(message.topic, message.data, tick.truth.stamp)
+        messages, now = tick.messages, tick.truth.stamp
+        for message in bridge.convert(messages[0].data, now) if bridge and messages else messages:
+            if message.topic in pipeline.topics:
+                pipeline.receive(message.topic, message.data, now)
         yield tick

@@ -1,6 +1,7 @@
 """Readings as the serialised messages that a robot's driver would publish."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,21 +14,29 @@ from legged_dynamics.simulation.sensors import Readings
 # Parameters that say how a real driver differs from this one, and so do not fit a simulation.
 WIRING = re.compile(
     r'(joints|imu|wrench|odometry)\..*|joint\..*\.(name|\w+_scale|position_offset)|frame_prefix'
+    r'|driver|wrench_topics|unitree\..*'
 )
 
 
 class Driver:
     """Speaks plain standard messages, for the sensors that `simulator.sensors` says exist.
 
-    `topics` maps each topic to its type. `joint_states` is a sample's last message.
+    `topics` maps each topic to its type. `joint_states` is a sample's last message. A dialect
+    may give the `joints` of its readings, and the `frames` of the feet's wrenches.
     """
 
-    def __init__(self, robot: Robot, parameters: Parameters) -> None:
+    def __init__(
+        self,
+        robot: Robot,
+        parameters: Parameters,
+        joints: Sequence[str] = (),
+        frames: Sequence[str] = (),
+    ) -> None:
         self._sensors = sensors = parameters.simulator.sensors
         self._streams: list[tuple[str, Template]] = []
         if sensors.feet != 'none':
-            for foot in robot.feet:
-                template = Template(wire.WRENCH, [foot.name])
+            for index, foot in enumerate(robot.feet):
+                template = Template(wire.WRENCH, [frames[index] if frames else foot.name])
                 self._streams.append((parameters.wrench_topic(foot.name), template))
         if sensors.imu != 'none':
             template = Template(wire.IMU, [sensors.imu_link or robot.base_link])
@@ -37,7 +46,7 @@ class Driver:
             self._streams.append((parameters.odometry.topic, template))
         fields = ['position', 'velocity' * sensors.velocities, 'effort' * sensors.efforts]
         self._streams.append(
-            (parameters.joints.topic, wire.joint_state(robot.joint_names, *fields))
+            (parameters.joints.topic, wire.joint_state(joints or robot.joint_names, *fields))
         )
         self.topics = {topic: template.type for topic, template in self._streams if topic}
         self._imu, self._odometry = np.zeros(37), np.zeros(85)

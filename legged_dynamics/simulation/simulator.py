@@ -14,7 +14,7 @@ from legged_dynamics.planning import Reference, Trajectory
 from legged_dynamics.sensing.wire import SECOND, Message
 from legged_dynamics.simulation.controller import Controller
 from legged_dynamics.simulation.course import Stage, check_upright
-from legged_dynamics.simulation.driver import Driver
+from legged_dynamics.simulation.dialects import dialect, with_drivers_imu
 from legged_dynamics.simulation.references import standing, treading
 from legged_dynamics.simulation.sensors import Readings, Sensors
 from legged_dynamics.simulation.world import Truth, World
@@ -41,7 +41,8 @@ class Simulator:
 
     def __init__(self, robot: Robot, parameters: Parameters) -> None:
         self.robot, self._settings = robot, parameters.simulator
-        self.world, self.driver = World(robot, parameters), Driver(robot, parameters)
+        self.world = World(robot, with_drivers_imu(robot, parameters))
+        self.driver = dialect(robot, parameters)
         self._sensors = Sensors(robot, parameters.simulator)
         self._controller = Controller(robot, parameters.friction_coefficient)
         self._state, self._rest = robot.standing_state(), standing(robot)
@@ -71,7 +72,7 @@ class Simulator:
     @property
     def awaits_estimate(self) -> bool:
         """Whether the last sample's estimate is yet to come."""
-        return self.robot.floating and self._observed < self._sent
+        return self._observed < self._sent
 
     @property
     def awaits_plan(self) -> bool:

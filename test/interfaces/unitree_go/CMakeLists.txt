@@ -1,0 +1,9 @@
+cmake_minimum_required(VERSION 3.20)
+project(unitree_go)
+
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+
+rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/BmsState.msg msg/IMUState.msg msg/LowState.msg msg/MotorState.msg)
+ament_package()
