@@ -110,6 +110,9 @@ class SimulatorParameters:
         1.0, 'The most simulated seconds to a real one.', low=0.001, high=1000.0
     )
     viewer: bool = parameter(False, "Show the robot in MuJoCo's viewer, which needs a display.")
+    await_audience: bool = parameter(
+        False, 'Start only once `simulator/com` has a subscriber, so that it misses nothing.'
+    )
     ground: GroundParameters = field(default_factory=GroundParameters)
     push: PushParameters = field(default_factory=PushParameters)
     sensors: SensorParameters = field(default_factory=SensorParameters)

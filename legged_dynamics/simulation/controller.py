@@ -22,13 +22,12 @@ class Task(NamedTuple):
 STANCE = Task(10.0, 1.5)
 SWING = Task(3.0, 6.0)
 HEIGHT = Task(3.0, 3.0)
-PENDULUM = Task(2.0)
+PENDULUM = Task(1.0)
 COP = Task(3.0)
-TRUNK = Task(0.3, 4.0)
+TRUNK = Task(1.0, 4.0)
 POSTURE = Task(0.3, 4.0)
 LEG_POSTURE = 0.07  # share of the posture's weight on leg joints, which the feet mostly decide
 SOLE = 0.33  # share of a foot's weight on its orientation
-CREEP = 0.2  # rad/s below which a joint's direction, and so its friction's, is mostly noise
 
 
 class Controller:
@@ -71,10 +70,9 @@ class Controller:
             self._programs[key] = program, self._weights(reference.contacts)
         program, weights = self._programs[key]
         # Only in the legs: made up for from noisy velocities, friction would shake a finger.
-        losses = robot.damping * state.velocities
-        losses += robot.friction * np.tanh(state.velocities / CREEP)
+        losses = robot.losses(state.velocities) * self._legs
         tasks, targets = self._tasks * weights[:, None], self._targets * weights
-        return program.torques(state, dynamics, tasks, targets, losses * self._legs)
+        return program.torques(state, dynamics, tasks, targets, losses)
 
     def _servo(self, task: Task, error: Array | float, rate_error: Array) -> Array:
         """Return the critically damped acceleration that removes an error."""

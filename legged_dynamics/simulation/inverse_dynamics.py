@@ -9,6 +9,7 @@ from legged_dynamics.model import Dynamics, Foot, Robot, State
 
 FORCE_COST = 0.03  # on a stance foot's force per unit mass; a task of weight 1 is in m/s² too
 SOLE_USED = 0.9  # share of a sole's length and width that its CoP may use
+LEAST_LOAD = 0.07  # of the weight: with less, a foot that has landed cannot be told from the air
 CLEARANCE = 0.03  # share of a joint's range kept free at each end
 BRAKING = 0.06  # s ahead at which a joint must still be in its range
 HARDEST = 100.0  # rad/s² that a stop may demand, lest it conflict with the torque limit
@@ -54,6 +55,9 @@ class InverseDynamics:
         self._constraints = np.vstack((np.zeros((nv, size)), stops, cones))
         self._lower = np.zeros(len(self._constraints) - self._base)
         self._upper = np.full(len(self._lower), UNBOUNDED)
+        loads = self._constraints[self._base :, nv:]
+        only_normal = (loads != 0).sum(axis=1) == 1
+        self._lower[only_normal] = robot.gravity * min(LEAST_LOAD, 0.5 / len(robot.feet))
         self._limits = np.minimum(robot.effort_limits / robot.mass, UNBOUNDED)
         self._solver = proxqp.dense.QP(size, self._base, len(self._lower))
         self._solver.settings.eps_abs = 1e-4
@@ -103,10 +107,11 @@ def _lengths(foot: Foot) -> list[float]:
 
 
 def _cone(foot: Foot, friction: float) -> Array:
-    """Return rows `C` with `C f ≥ 0` for a wrench that neither slips nor tips the foot."""
+    """Return the normal force's row, then rows `C` with `C f ≥ 0` for no slip and no tipping."""
     ratios = {0: friction, 1: friction}
     if foot.flat:
         length, width = SOLE_USED * np.array(foot.size) / 2
         ratios |= {3: width, 4: length, 5: friction * (length + width) / 2}
     axes = np.eye(6 if foot.flat else 3)
-    return np.array([axes[2] + sign * axes[i] / r for i, r in ratios.items() for sign in (1, -1)])
+    faces = [axes[2] + sign * axes[i] / ratio for i, ratio in ratios.items() for sign in (1, -1)]
+    return np.array([axes[2], *faces])

@@ -179,6 +179,7 @@ def _add_sensors(scene: Element, bodies: list[Element], robot: Robot, imu_link: 
 def _add_sole(pad: Element, robot: Robot, foot: Foot, name: str) -> None:
     sole = robot.model.frames[foot.contact_frame].placement
     _add(pad, 'site', name=name, **_placed(sole))
+    shape: dict[str, Any]
     if foot.flat:
         half = 0.015 * robot.leg_length
         shape = {'type': 'box', 'size': (*np.divide(foot.size, 2), half)}

@@ -8,8 +8,6 @@ import numpy as np
 
 from legged_dynamics.arrays import Array
 
-QUANTITIES = ('com', 'cop', 'torques')
-
 
 @dataclass(frozen=True)
 class Score:
@@ -23,8 +21,8 @@ class Score:
     torque: float  # the same of the true torques
 
 
-class Scoreboard:
-    """Takes the `QUANTITIES`, estimated and true, in any order."""
+class Scorer:
+    """Takes `com`, `cop` and `torques`, estimated and true, in any order."""
 
     def __init__(self) -> None:
         self._samples: dict[int, dict[tuple[str, bool], Array]] = defaultdict(dict)
