@@ -3,3 +3,4 @@
 from legged_dynamics.errors import require
 
 require('rosbags', 'bags')
+require('orjson', 'bags')

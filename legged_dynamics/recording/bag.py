@@ -44,6 +44,12 @@ class Bag:
         """What the user should know of the bag, such as that it was cut short, in sentences."""
         return [file.note for file in self._files if file.note]
 
+    @property
+    def types(self) -> dict[str, str]:
+        """Each topic's type, by the name that a parameter would give it."""
+        prefix = self.resolve('x').removesuffix('x')
+        return {name.removeprefix(prefix): topic.type for name, topic in self.topics.items()}
+
     def resolve(self, topic: str) -> str:
         """Return a topic's full name."""
         if topic.startswith('/'):

@@ -31,7 +31,7 @@ class CutShort(Exception):
 
 
 def scan_mcap(path: Path) -> Iterator[Found]:
-    """Walk the records, as laid out in https://mcap.dev/spec."""
+    """Walk the records, as laid out in MCAP's specification."""
     types: dict[bytes, str] = {}
     channels: dict[bytes, tuple[str, str]] = {}
     with path.open('rb') as file:
@@ -77,7 +77,7 @@ def _text(body: bytes, start: int) -> str:
 
 
 def scan_sqlite(path: Path) -> Iterator[Found]:
-    """Walk the tables' leaf pages, as laid out in https://sqlite.org/fileformat.html.
+    """Walk the tables' leaf pages, as laid out in SQLite's file format.
 
     SQL cannot: it reaches them through inner pages, which are written later and so lost first.
     """
@@ -86,7 +86,8 @@ def scan_sqlite(path: Path) -> Iterator[Found]:
         if len(header) < 100 or not header.startswith(b'SQLite format 3'):
             raise CutShort
         size = max(header[16] << 8 | header[17] << 16, 512)  # a stored 1 stands for 65536
-        pages, topics = path.stat().st_size // size, {}
+        topics: dict[int, tuple[str, str]] = {}
+        pages = path.stat().st_size // size
         whole = pages >= int.from_bytes(header[28:32], 'big')
         for number in range(2, pages + 1):
             try:

@@ -96,9 +96,12 @@ def _plain(path: Path, stack: ExitStack) -> Path:
     folder = stack.enter_context(TemporaryDirectory())
     copy = Path(folder, path.name.removesuffix('.zstd'))
     if path.suffix == '.zstd':
-        with zstd.open(path) as source, copy.open('wb') as target:
-            with suppress(EOFError, zstd.ZstdError):
-                shutil.copyfileobj(source, target)
+        with (
+            zstd.open(path) as source,
+            copy.open('wb') as target,
+            suppress(EOFError, zstd.ZstdError),
+        ):
+            shutil.copyfileobj(source, target)
         return copy
     for file in (path, *logs):
         shutil.copyfile(file, Path(folder, file.name))

@@ -6,12 +6,12 @@ import lz4.frame
 import pytest
 from rosbags.interfaces import QosDurability
 from rosbags.rosbag2 import Reader
+from support.bags import noise, record, typestore
 
 from legged_dynamics.errors import BagError
 from legged_dynamics.recording.bag import Bag
 from legged_dynamics.recording.writer import write_bag
 from legged_dynamics.sensing import wire
-from support.bags import noise, record, typestore
 
 TOPICS = {'joint_states': wire.JOINT_STATE, 'imu': wire.IMU, 'odometry': wire.ODOMETRY}
 FORMS = [

@@ -8,6 +8,7 @@ from rosbags.typesys import Stores, get_typestore
 
 from legged_dynamics.sensing import wire
 from legged_dynamics.sensing.wire import SECOND, Message
+from legged_dynamics.simulation.closed_loop import simulate
 
 START = 1_700_000_000 * SECOND
 PERIOD = SECOND // 500
@@ -45,3 +46,9 @@ def noise(samples, joints=12):
         for stamp in range(START, START + samples * PERIOD, PERIOD)
         for topic, form in templates.items()
     ]
+
+
+def simulated(robot, parameters, stages):
+    """Return the ticks of a simulated run, and its messages, each with its arrival."""
+    ticks = list(simulate(robot, parameters, stages))
+    return ticks, [(message, tick.truth.stamp) for tick in ticks for message in tick.messages]
