@@ -34,7 +34,7 @@ class Balance:
         self.steps = [step for step in schedule.steps if step.lift_off < end]
         self.centres, leeways = place(schedule, self.steps)  # of each step
         self.knots = Knots(schedule, standing, self.steps, self.centres)
-        self.cops = list(map(centre, self.knots.feet))  # at each knot
+        self.cops = self.knots.middles()  # at each knot
         self.shift = 0.0  # how far the footholds have moved, in m
 
         present = self._support(standing, 0.0)
@@ -45,15 +45,22 @@ class Balance:
         error = capture_point - sum(map(mul, self.cops, weights))
         error -= sum(map(mul, rests, weights[1:]))
         cost = FOOTHOLD_COST['flat' if self._tuning.flat else 'point']
-        shares = [self.knots.shares(self.steps[index]) for index in leeways]
-        for share, leeway in zip(shares, leeways.values(), strict=True):
-            levers.append((sum(map(mul, share, weights)), cost, leeway, 0j))
+        movable = [(index, *self.knots.moved_by(self.steps[index])) for index in leeways]
+        for index, shares, wholly in movable:
+            gain = sum(weights[wholly:])
+            for knot, share in shares.items():
+                gain += share * weights[knot]
+            levers.append((gain, cost, leeways[index], 0j))
 
         moves = corrector.solve(error, levers)
-        for k in range(free):
-            self.cops[k + 1] += moves[k]
-        if leeways:
-            self._move_footholds(dict(zip(leeways, moves[free:], strict=True)), shares, free)
+        for knot in range(free):
+            self.cops[knot + 1] += moves[knot]
+        deformed: list[int] = []
+        for lever, (index, shares, wholly) in enumerate(movable, free):
+            self._move_footholds(moves[lever], index, shares, wholly)
+            deformed += [knot for knot in shares if knot <= free]
+        if deformed:
+            self._confine(deformed)
         # From the measured capture point to the one that this plan holds, in m.
         self.shortfall = abs(capture_point - sum(map(mul, self.cops, weights)))
 
@@ -94,28 +101,27 @@ class Balance:
         return levers
 
     def _move_footholds(
-        self, shifts: dict[int, complex], shares: list[list[float]], free: int
+        self, shift: complex, index: int, shares: dict[int, float], wholly: int
     ) -> None:
-        deformed = set()
-        for (index, shift), share in zip(shifts.items(), shares, strict=True):
-            self.shift += abs(shift)
-            self.centres[index:] = [place + shift for place in self.centres[index:]]
-            self.cops = [cop + part * shift for cop, part in zip(self.cops, share, strict=True)]
-            deformed |= {k for k in range(1, free + 1) if 0 < share[k] < 1}
-        if deformed:  # only some of these knots' feet have moved, so their hull has a new shape
-            times = self.knots.times
-            moved = Knots(self._schedule, self.knots.feet[0], self.steps, self.centres)
-            for k in deformed:
-                feet = moved.feet[moved.times.index(times[k])]
-                middle = centre(feet)
-                self.cops[k] = middle + self._support(feet, times[k]).confine(
-                    self.cops[k] - middle
-                )
+        self.shift += abs(shift)
+        self.centres[index:] = [place + shift for place in self.centres[index:]]
+        self.cops[wholly:] = [cop + shift for cop in self.cops[wholly:]]
+        for knot, share in shares.items():
+            self.cops[knot] += share * shift
+
+    def _confine(self, deformed: list[int]) -> None:
+        """Keep the CoP in the new hull of knots where only some of the feet have moved."""
+        moved = Knots(self._schedule, self.knots.feet[0], self.steps, self.centres)
+        for knot in deformed:
+            time = self.knots.times[knot]
+            feet = moved.feet[moved.times.index(time)]
+            offset = self._support(feet, time).confine(self.cops[knot] - centre(feet))
+            self.cops[knot] = centre(feet) + offset
 
     def _support(self, feet: Feet, time: float) -> Region:
         schedule, tuning = self._schedule, self._tuning
         headings = schedule.footing.headings
-        for step in self.steps:
+        for step in self.steps if any(tuning.soles) else ():
             if step.touch_down >= schedule.now + time - MERGED:
                 break
             headings = [step.heading if f in step.feet else h for f, h in enumerate(headings)]

@@ -7,11 +7,14 @@ A push may be too large for that, so the equality is a steep penalty instead. Wh
 region is in the way the answer is a closed form, and otherwise ProxSuite finds it.
 """
 
-from typing import Any
+import math
+from cmath import isfinite
+from functools import lru_cache
 
 import numpy as np
 from proxsuite import proxqp
 
+from legged_dynamics.arrays import Array
 from legged_dynamics.planning.support import Region
 
 # How far something moves the capture point, what moving it costs, where it may go, and its rest.
@@ -23,69 +26,81 @@ SOFTNESS = 1e-5  # what is left of an error costs its square over this
 class Corrector:
     def __init__(self) -> None:
         self.constrained = 0  # how many problems have needed ProxSuite
-        self._solvers: dict[tuple[int, int], Any] = {}
+        self._program = lru_cache(64)(_Program)
 
     def solve(self, error: complex, levers: list[Lever]) -> list[complex]:
         """Return where in its region each lever goes."""
-        moves = _unconstrained(error, levers)
-        for move, (_, _, region, _) in zip(moves, levers, strict=True):
-            if not region.contains(move):
-                self.constrained += 1
-                return self._constrained(error, levers, moves)
-        return moves
-
-    def _constrained(
-        self, error: complex, levers: list[Lever], fallback: list[complex]
-    ) -> list[complex]:
-        # The unknowns are each lever's x and y, then the error that is left.
-        size = len(levers) + 1
-        columns = [k for k, lever in enumerate(levers) for _ in lever[2].slabs]
-        normals, lows, highs = zip(*[s for lever in levers for s in lever[2].slabs], strict=True)
-        rows = len(columns)
-        slabs = np.zeros((rows, size), complex)
-        slabs[range(rows), columns] = normals
-        gains = [lever[0] for lever in levers] + [SOFTNESS**0.5]
-        sums = np.array([gains, [1j * gain for gain in gains]])
-        costs = np.diag(np.repeat([lever[1] for lever in levers] + [1.0], 2))
-        error += sum([gain * rest for gain, _, _, rest in levers])
-
-        solver = self._solvers.get((size, rows))
-        if solver is None:
-            solver = self._solvers[size, rows] = proxqp.dense.QP(2 * size, 2, rows)
-            solver.settings.eps_abs, solver.settings.max_iter = 1e-6, 50
-        solver.init(
-            costs,
-            np.array([-cost * rest for _, cost, _, rest in levers] + [0j]).view(float),
-            sums.view(float),
-            np.array([error.real, error.imag]),
-            slabs.view(float),
-            np.array(lows),
-            np.array(highs),
-            False,
-            1e-9,
-            1e-8,
-            1e-6,
-        )
-        solver.solve()
-        answer = solver.results.x
-        moves = answer.view(complex).tolist() if np.isfinite(answer.sum()) else fallback
-        return [lever[2].confine(move) for lever, move in zip(levers, moves, strict=False)]
+        if moves := _unconstrained(error, levers):
+            return moves
+        self.constrained += 1
+        return self._program(*[len(lever[2].slabs) for lever in levers]).solve(error, levers)
 
 
-def _unconstrained(error: complex, levers: list[Lever]) -> list[complex]:
-    """Solve with each lever free to move within its region's plane, line or point.
+class _Program:
+    """The problem for levers with given numbers of slabs, in arrays that one assignment fills.
 
-    Projecting z onto that is `even * z + odd * conj(z)`, and so is any sum of projections.
+    The unknowns are each lever's x and y, then those of the error that is left.
     """
-    maps = []
-    total_even, total_odd = 1e-9, 0j
+
+    def __init__(self, *slabs: int) -> None:
+        size, rows = 2 * len(slabs) + 2, sum(slabs)
+        shapes = (size, size), (size,), (2, size), (2,), (rows, size), (rows,), (rows,)
+        ends = np.cumsum([math.prod(shape) for shape in shapes])
+
+        def split(flat: Array) -> list[Array]:
+            return list(map(np.reshape, np.split(flat, ends[:-1]), shapes))
+
+        self._numbers = np.zeros(ends[-1])
+        self._arrays = costs, _, sums, *_ = split(self._numbers)
+        costs[-2:, -2:], sums[:, -2:] = np.eye(2), SOFTNESS**0.5 * np.eye(2)
+
+        # Where the numbers that `solve` lists belong.
+        H, g, A, b, C, low, high = split(np.arange(ends[-1]))
+        slots: list[int] = []
+        row = 0
+        for lever, count in enumerate(slabs):
+            x, y = 2 * lever, 2 * lever + 1
+            slots += H[x, x], H[y, y], g[x], g[y], A[0, x], A[1, y]
+            for k in range(row, row := row + count):
+                slots += C[k, x], C[k, y], low[k], high[k]
+        self._slots = np.array([*slots, *b])
+        self._solver = proxqp.dense.QP(size, 2, rows)
+        self._solver.settings.eps_abs, self._solver.settings.max_iter = 1e-6, 50
+
+    def solve(self, error: complex, levers: list[Lever]) -> list[complex]:
+        numbers: list[float] = []
+        for gain, cost, region, rest in levers:
+            error += gain * rest
+            numbers += cost, cost, -cost * rest.real, -cost * rest.imag, gain, gain
+            for normal, low, high in region.slabs:
+                numbers += normal.real, normal.imag, low, high
+        numbers += error.real, error.imag
+        self._numbers[self._slots] = np.fromiter(numbers, float, len(numbers))
+        # It is well scaled, so needs no preconditioner and can start with stiff penalties.
+        self._solver.init(*self._arrays, False, 1e-9, 1e-8, 1e-6)
+        self._solver.solve()
+        # Whatever the solver's tolerance or luck, no lever leaves its region.
+        moves = self._solver.results.x.view(complex).tolist()
+        return [
+            region.confine(move if isfinite(move) else rest)
+            for (_, _, region, rest), move in zip(levers, moves, strict=False)
+        ]
+
+
+def _unconstrained(error: complex, levers: list[Lever]) -> list[complex] | None:
+    """Solve with each lever free in its region's plane, line or point, unless one then leaves it.
+
+    Projecting z onto those is `even * z + odd * conj(z)`, and so is any sum of projections.
+    """
+    even, odd = 1e-9, 0j
+    for gain, cost, region, _ in levers:
+        even += region.even * gain * gain / cost
+        odd += region.odd * (gain * gain / cost)
+    price = (even * error - odd * error.conjugate()) / (even**2 - abs(odd) ** 2 or even**2)
+    mirrored, moves = price.conjugate(), []
     for gain, cost, region, rest in levers:
-        even, odd = region.span()
-        even, odd = even * gain / cost, odd * gain / cost
-        total_even += even * gain
-        total_odd += odd * gain
-        maps.append((rest, even, odd))
-    price = total_even * error - total_odd * error.conjugate()
-    price /= total_even**2 - abs(total_odd) ** 2 or total_even**2
-    mirrored = price.conjugate()
-    return [rest + even * price + odd * mirrored for rest, even, odd in maps]
+        move = rest + (region.even * price + region.odd * mirrored) * (gain / cost)
+        if not region.contains(move):
+            return None
+        moves.append(move)
+    return moves

@@ -2,7 +2,7 @@
 
 from legged_dynamics.planning.schedule import Schedule
 from legged_dynamics.planning.step import Step
-from legged_dynamics.planning.support import Region
+from legged_dynamics.planning.support import Region, clip
 
 SETTLED = 0.2  # in this last share of a swing its foothold no longer moves
 AGILITY = 0.4  # a foothold moves by at most this times g t², with t the time to touch-down
@@ -35,7 +35,7 @@ def settle(schedule: Schedule, steps: list[Step], centres: list[complex]) -> Non
     swings = schedule.footing.swings
     for step, centre in zip(steps, centres, strict=True):
         if step.started and centre != step.centre:
-            for foot, offset in zip(step.feet, step.offsets, strict=True):
+            for foot, offset in step.feet.items():
                 swing = swings[foot]
                 left = min((swing.touch_down - schedule.now) / swing.duration, 1.0)
                 swings[foot] = swing.aimed_at(centre + offset, left)
@@ -45,15 +45,18 @@ def settle(schedule: Schedule, steps: list[Step], centres: list[complex]) -> Non
 def _within_swing(schedule: Schedule, step: Step, leeway: Region, aim: complex) -> Region | None:
     """Narrow a leeway to what the feet can still do from their aim, if anything."""
     swings, tuning = schedule.footing.swings, schedule.steering.tuning
-    for foot in step.feet:
-        if foot not in swings:
-            return None
     left = step.touch_down - schedule.now
-    if left < max(SETTLED * swings[step.feet[0]].duration, 2 * tuning.period):
-        return None
+    for foot in step.feet:
+        if (
+            foot not in swings
+            or left < SETTLED * swings[foot].duration
+            or left < 2 * tuning.period
+        ):
+            return None
     distance, aim = AGILITY * tuning.gravity * left * left, aim.conjugate()
     slabs = []
     for normal, low, high in leeway.slabs:
-        near, far = (aim * normal).real - distance, (aim * normal).real + distance
-        slabs.append((normal, min(max(near, low), far), max(min(far, high), near)))
+        near = (aim * normal).real - distance
+        far = near + 2 * distance
+        slabs.append((normal, clip(low, near, far), clip(high, near, far)))
     return Region(slabs)

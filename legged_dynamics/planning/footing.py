@@ -3,6 +3,7 @@
 import math
 
 from legged_dynamics.planning.posture import Posture
+from legged_dynamics.planning.support import Feet
 from legged_dynamics.planning.swing import Swing
 
 INSTANT = 1e-3  # s: an event this near has happened
@@ -44,6 +45,15 @@ class Footing:
             self.lifted |= lifted
             if lifted or not walking or now > self._deadlines[foot]:
                 self.missing.setdefault(foot, now)
+
+    def standing(self) -> Feet:
+        """Return the feet that support the robot or, for want of any, those that should."""
+        down = dict(enumerate(self.feet))
+        for foot in self.swings:
+            del down[foot]
+        if self.missing:
+            return {foot: down[foot] for foot in down if foot not in self.missing} or down
+        return down
 
     def _lands(self, foot: int, now: float, contact: bool) -> bool:
         swing = self.swings[foot]

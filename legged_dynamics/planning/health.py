@@ -53,7 +53,7 @@ class Health:
             'forward (m/s)': velocity[0],
             'sideways (m/s)': velocity[1],
             'turning (rad/s)': velocity[2],
-            'command limited': steering.limited,
+            'command limited': steering.wanted != (steering.velocity, steering.turning),
             'shortfall (m)': self._shortfall,
             'constrained replans': constrained,
             'infeasible plans': self._infeasible,

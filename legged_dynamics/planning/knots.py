@@ -4,9 +4,10 @@ from bisect import bisect_left
 
 from legged_dynamics.planning.schedule import Schedule
 from legged_dynamics.planning.step import Step
-from legged_dynamics.planning.support import Feet
+from legged_dynamics.planning.support import Feet, centre
 
 TRANSFER = 1.0  # time constants for the CoP to reach the middle of the feet, or to leave it
+REST = 5.0  # and for a robot that stands to come to rest
 MERGED = 1e-4  # s: events this near share a knot
 
 
@@ -36,20 +37,20 @@ class Knots:
         landed = schedule.landed - now
         self.settling = landed + transfer > MERGED
         for time, index, lands in events:
-            before, standing = standing, standing.copy()
+            before = standing
             if index < 0:
-                standing.update((foot, footing.feet[foot]) for foot in footing.missing)
+                standing = before | {foot: footing.feet[foot] for foot in footing.missing}
             elif lands:
-                step, centre = steps[index], centres[index]
-                for foot, offset in zip(step.feet, step.offsets, strict=True):
-                    if foot not in standing:
-                        standing[foot] = centre + offset
-                landed = time
+                standing, landed = before.copy(), time
+                for foot, offset in steps[index].feet.items():
+                    if foot not in before:  # else it has landed early
+                        standing[foot] = centres[index] + offset
             else:
-                if time - landed > 2.5 * transfer and len(before) == len(footing.feet):
-                    self._rest(before, landed + transfer, time - transfer)
+                standing = before.copy()
                 for foot in steps[index].feet:
                     standing.pop(foot, None)
+                if time - landed > 2.5 * transfer and len(before) == len(footing.feet):
+                    self._rest(landed + transfer, time - transfer)
             if time > times[-1] + MERGED:
                 times.append(time)
                 feet.append(before if lands else standing)
@@ -57,7 +58,16 @@ class Knots:
             else:
                 feet[-1] = {f: p for f, p in feet[-1].items() if f in standing} or standing
                 contacts[-1] = standing
-        self._rest(standing, landed + transfer, 0.0 if steps else 5 * transfer)
+        self._rest(landed + transfer, 0.0 if steps else REST * transfer)
+
+    def middles(self) -> list[complex]:
+        """Return the centre of each knot's feet."""
+        middles, middle, before = [], 0j, None
+        for feet in self.feet:
+            if feet is not before:
+                middle, before = centre(feet), feet
+            middles.append(middle)
+        return middles
 
     def insert(self, index: int, time: float) -> None:
         """Add a knot at which the support does not change."""
@@ -65,19 +75,20 @@ class Knots:
         self.feet.insert(index, self.contacts[index - 1])
         self.contacts.insert(index, self.contacts[index - 1])
 
-    def shares(self, step: Step) -> list[float]:
-        """Return how far each knot's middle moves with a step and all the steps after it."""
-        landing = bisect_left(self.times, step.touch_down - self._now - MERGED)
-        shares = [0.0] * (landing + 1)
-        staying = self.contacts[landing].keys() - step.feet
-        for feet in self.feet[landing + 1 :]:
-            staying &= feet.keys()
-            if not staying:
-                break
-            shares.append(1 - len(staying) / len(feet))
-        return shares + [1.0] * (len(self.times) - len(shares))
+    def moved_by(self, step: Step) -> tuple[dict[int, float], int]:
+        """Tell which knots move when a step does, and with it all the steps that follow.
 
-    def _rest(self, feet: Feet, *times: float) -> None:
+        Return the share of their feet that move, for knots where only some do, and the knot from
+        which all do.
+        """
+        knot = bisect_left(self.times, step.touch_down - self._now - MERGED)
+        staying, shares = self.contacts[knot].keys() - step.feet, {}
+        while (knot := knot + 1) < len(self.times) and not staying.isdisjoint(self.feet[knot]):
+            staying &= self.feet[knot].keys()
+            shares[knot] = 1 - len(staying) / len(self.feet[knot])
+        return shares, knot
+
+    def _rest(self, *times: float) -> None:
         for time in times:
             if time > self.times[-1] + MERGED:
                 self.insert(len(self.times), time)

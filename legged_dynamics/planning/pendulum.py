@@ -10,13 +10,14 @@ with κ_k the change of the CoP's velocity at knot k. No term grows, so no horiz
 import math
 from bisect import bisect_right
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from legged_dynamics.arrays import Array
 
-Points = NDArray[np.complexfloating]
+Points: TypeAlias = NDArray[np.complex128]
 
 
 def capture_weights(times: list[float], frequency: float) -> list[float]:
@@ -51,20 +52,21 @@ class Pendulum:
 
     def sample(self, times: Array) -> tuple[Points, Points, Points]:
         """Return the CoP, the CoM and the CoM's velocity at some times."""
-        frequency, cops = self.frequency, self.cops
-        # Each knot's coefficient κ / 2ω. That of the first is A, which puts the CoM at its start.
-        terms, slope = [], 0j
-        start, first = 0.0, cops[0]
-        for end, second in zip(self.times[1:], cops[1:], strict=True):
-            before, slope = slope, (second - first) / (2 * frequency * (end - start))
+        cops, knots = self.cops, [self.frequency * time for time in self.times]
+        # Each knot's κ / 2ω, and A, which puts the CoM at its start.
+        terms, slope, start = [], 0j, self.com - cops[0]
+        for k in range(len(cops) - 1):
+            before, slope = slope, (cops[k + 1] - cops[k]) * (0.5 / (knots[k + 1] - knots[k]))
             terms.append(slope - before)
-            start, first = end, second
+            start -= (slope - before) * math.exp(-knots[k])
         terms.append(-slope)
-        knots, coefficients = np.array(self.times), np.array(terms)
-        since = times[:, None] - knots
-        decay = np.exp(np.abs(since) * -frequency)
-        start_term = self.com - cops[0] - np.exp(knots * -frequency).dot(coefficients)
-        coefficients[0] += start_term
-        cop = np.interp(times, knots, cops)
-        velocity = np.copysign(1 - decay, since).dot(coefficients) - start_term
-        return cop, cop + decay.dot(coefficients), velocity * frequency
+        start += slope * math.exp(-knots[-1])
+
+        coefficients = np.array(terms)
+        since = (self.frequency * times)[:, None] - knots
+        distance = np.abs(since)
+        decay = np.exp(-distance)
+        cop = distance.dot(coefficients) + (cops[0] + cops[-1]) / 2
+        coefficients[0] += start
+        velocity = np.copysign(1 - decay, since).dot(coefficients) - start
+        return cop, cop + decay.dot(coefficients), velocity * self.frequency

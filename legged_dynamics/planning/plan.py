@@ -118,7 +118,8 @@ class Plan:
         motion[:, 0] += last
 
     def _swings(self) -> list[Swing]:
-        feet, heights, headings = (values.copy() for values in self._stance)
+        feet, heights, headings = self._stance
+        feet, heights, headings = feet.copy(), heights.copy(), headings.copy()
         swings, reaching, landed = self._in_air.copy(), self._reaching.copy(), 0
         for step, centre in zip(self._steps, self._centres, strict=True):
             for swing in swings[landed:]:

@@ -10,14 +10,16 @@ from legged_dynamics.parameters import Parameters
 from legged_dynamics.planning.balance import Balance
 from legged_dynamics.planning.correction import Corrector
 from legged_dynamics.planning.footholds import settle
+from legged_dynamics.planning.footing import Footing
 from legged_dynamics.planning.footsteps import Footstep, given_steps
 from legged_dynamics.planning.health import Health
 from legged_dynamics.planning.pendulum import Pendulum
 from legged_dynamics.planning.plan import Plan
-from legged_dynamics.planning.posture import Posture
+from legged_dynamics.planning.posture import LOW, Posture
 from legged_dynamics.planning.recovery import recover
 from legged_dynamics.planning.schedule import Schedule
 from legged_dynamics.planning.steering import Steering
+from legged_dynamics.planning.support import clip
 from legged_dynamics.planning.tuning import Tuning
 from legged_dynamics.sensing.wire import SECOND
 from legged_dynamics.status import Status
@@ -25,7 +27,6 @@ from legged_dynamics.status import Status
 COMMAND_LIFE = SECOND // 2
 GAP = SECOND // 2  # a longer jump in time, either way, starts the planner afresh
 FLIGHT = 0.1  # s that a walk goes on with no contact measured
-FALLEN = 1.0  # rad of tilt
 CLIMB = 0.4  # leg lengths a second by which the CoM's height may change
 PROBE = 0.04  # leg lengths below itself that a missing foot is sent
 
@@ -65,7 +66,7 @@ class Planner:
 
     def command(self, forward: float, sideways: float = 0.0, turning: float = 0.0) -> None:
         """Walk at a velocity, in m/s and rad/s in the heading's axes, for the next half second."""
-        if not all(abs(number) < 1e6 for number in (forward, sideways, turning)):
+        if not abs(forward) + abs(sideways) + abs(turning) < 1e100:
             raise LeggedDynamicsError('A velocity command must be finite, in m/s and rad/s.')
         self._wanted, self._commanded = (complex(forward, sideways), float(turning)), self._stamp
 
@@ -86,29 +87,26 @@ class Planner:
         if not self.due(bodies.stamp):
             return None
         tuning, stamp = self._steering.tuning, bodies.stamp
-        posture = Posture(bodies, tuning)
-        if not posture.sound:
-            self._health.refuse('Dropped a state with impossible numbers.')
+        try:
+            posture = Posture(bodies, tuning)
+        except ValueError as error:
+            self._health.refuse(f'Dropped a state in which {error}.')
             return None
         if self._stamp is not None and abs(stamp - self._stamp) > GAP:
             self._schedule, self._wanted = None, (0j, 0.0)
         if self._plan and abs(posture.com - self._plan.pendulum.com) > tuning.leg_length:
             self._schedule = None  # the world frame has jumped
         self._stamp = stamp
-        fallen = (
-            posture.tilt > FALLEN
-            or posture.com_height - min(posture.heights) < 0.3 * tuning.height
-        )
-        if fallen and self._schedule and self._schedule.steps:
+        if posture.fallen and self._schedule and self._schedule.steps:
             self._schedule = None
         schedule = self._advance(stamp, posture)
         if not schedule:
             self._health.refuse('No foot is on the ground, so there is no plan.')
             return None
-        if not fallen:
+        if not posture.fallen:
             self._steer(stamp, schedule)
-        self._plan = self._replan(stamp, schedule, posture, fallen)
-        self._health.note(self._plan, schedule, fallen)
+        self._plan = self._replan(stamp, schedule, posture)
+        self._health.note(self._plan, schedule, posture.fallen)
         return self._plan
 
     def _advance(self, stamp: int, posture: Posture) -> Schedule | None:
@@ -129,43 +127,42 @@ class Planner:
             self._commanded = stamp
         if stamp - self._commanded > COMMAND_LIFE:
             self._wanted = 0j, 0.0
-        if steering.command(*self._wanted):
+        if self._wanted != steering.wanted and steering.command(*self._wanted):
             schedule.revise(schedule.now + steering.tuning.lead - steering.tuning.gait.swing)
         if steering.moving and not schedule.steps and not schedule.footing.missing:
             side = steering.velocity.imag or steering.turning or 1.0
             schedule.begin(1j * side, schedule.now + steering.tuning.lead)
         schedule.extend()
 
-    def _replan(self, stamp: int, schedule: Schedule, posture: Posture, fallen: bool) -> Plan:
+    def _replan(self, stamp: int, schedule: Schedule, posture: Posture) -> Plan:
         tuning, footing, previous = self._steering.tuning, schedule.footing, self._plan
-        down = {f: position for f, position in enumerate(footing.feet) if f not in footing.swings}
-        standing = {
-            f: position for f, position in down.items() if f not in footing.missing
-        } or down
+        standing = footing.standing()
         ground = sum([footing.heights[foot] for foot in standing]) / len(standing)
-
-        # Within a plan the CoM keeps its height. From one to the next it nears the wanted one.
-        level, elapsed = posture.com_height, 0.0
-        if previous:
-            elapsed = (stamp - previous.stamp) / SECOND
-            wanted = sum(footing.heights) / len(footing.heights) + tuning.height
-            level = _near(
-                wanted, previous.ground + previous.height, CLIMB * tuning.leg_length * elapsed
-            )
-            level = _near(level, posture.com_height, 0.25 * tuning.height)
-        frequency = math.sqrt(tuning.gravity / max(level - ground, 0.3 * tuning.height))
+        height = max(self._level(stamp, footing, posture) - ground, LOW * tuning.height)
+        frequency = math.sqrt(tuning.gravity / height)
         capture_point = posture.com + posture.com_velocity / frequency
-        cop = previous.pendulum.cop(elapsed) if previous else capture_point
+        # The CoP goes on from where the last plan has brought it, so never jumps.
+        cop = (
+            previous.pendulum.cop((stamp - previous.stamp) / SECOND) if previous else capture_point
+        )
 
         problem = schedule, standing, cop, capture_point, frequency, self._corrector
         balance = Balance(*problem)
-        if not fallen and recover(schedule, balance, capture_point):
+        if not posture.fallen and recover(schedule, balance, capture_point):
             balance = Balance(*problem)
         settle(schedule, balance.steps, balance.centres)
         reaching = {f: posture.heights[f] - PROBE * tuning.leg_length for f in footing.missing}
         pendulum = Pendulum(frequency, posture.com, balance.knots.times, balance.cops)
         return Plan(stamp, schedule, balance, pendulum, ground, reaching)
 
-
-def _near(value: float, centre: float, distance: float) -> float:
-    return min(max(value, centre - distance), centre + distance)
+    def _level(self, stamp: int, footing: Footing, posture: Posture) -> float:
+        """Return the CoM's z. A plan keeps it, and the next is a little nearer the wanted one."""
+        tuning, previous = self._steering.tuning, self._plan
+        if not previous:
+            return posture.com_height
+        level = previous.ground + previous.height
+        wanted = sum(footing.heights) / len(footing.heights) + tuning.height
+        climb = CLIMB * tuning.leg_length * (stamp - previous.stamp) / SECOND
+        level += clip(wanted - level, -climb, climb)
+        leash = tuning.height / 4
+        return clip(level, posture.com_height - leash, posture.com_height + leash)

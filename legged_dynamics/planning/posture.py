@@ -1,44 +1,51 @@
 """What the planner reads from `Bodies`."""
 
 import math
+from cmath import phase
+
+import numpy as np
 
 from legged_dynamics.estimation.bodies import BASE, COM, FEET, Bodies
 from legged_dynamics.planning.tuning import Tuning
+
+# A robot has fallen with its CoM below this share of its height, or tilted by this many rad.
+LOW, TILTED = 0.3, 1.0
 
 
 class Posture:
     """The measured state in the world's axes, as plain numbers. Lists have an entry per foot."""
 
     def __init__(self, bodies: Bodies, tuning: Tuning) -> None:
+        """Read the bodies, or raise ValueError if their numbers are impossible."""
+        arrays = bodies.poses, bodies.twists, bodies.wrenches
+        if not sum(map(np.vdot, arrays, arrays)) < 1e16:  # NaN fails too
+            raise ValueError('a number is huge or not finite')
         poses = bodies.poses.tolist()
         x, y, self.com_height = poses[COM][:3]
         self.com = complex(x, y)
         self.com_velocity = complex(bodies.twists.item(COM, 0), bodies.twists.item(COM, 1))
-        self.contacts = [any(wrench) for wrench in bodies.wrenches[FEET].tolist()]
-        feet = poses[FEET]
-        self.feet = [complex(pose[0], pose[1]) for pose in feet]
-        self.heights = [pose[2] for pose in feet]
+        self.contacts = list(map(any, bodies.wrenches[FEET].tolist()))
 
         # The base's rotation from upright is a turn about z, (w + iz)², after a tilt, x + iy.
-        (x, y, z, w), (ux, uy, uz, uw) = poses[BASE][3:], tuning.upright
+        (_, _, _, x, y, z, w), (ux, uy, uz, uw) = poses[BASE], tuning.upright
         turn, tilt = complex(w, z), complex(x, y)
         back, lean = complex(uw, -uz), complex(-ux, -uy)
         turn, tilt = turn * back - tilt.conjugate() * lean, turn * lean + tilt * back.conjugate()
-        self.heading = 2 * math.atan2(turn.imag, turn.real)
-        self.tilt = 2 * math.atan2(abs(tilt), abs(turn))
-        self.headings = [
-            2 * math.atan2(pose[5], pose[6]) if sole else self.heading
-            for pose, sole in zip(feet, tuning.soles, strict=True)
-        ]
+        self.heading = 2 * phase(turn)
 
-        # NaN fails every comparison, so this also tells that all is finite.
+        self.feet: list[complex] = []
+        self.heights: list[float] = []
+        self.headings: list[float] = []
         size = 10 * (tuning.leg_length + tuning.height)
-        spread = abs(sum(self.feet) / len(feet) - self.com)
-        spread += abs(sum(self.heights) / len(feet) - self.com_height)
-        self.sound = (
-            spread < size
-            and abs(self.com) + abs(self.com_height) < 1e8
-            and abs(self.com_velocity) * tuning.time_constant < size
-            and 0.5 < abs(turn) + abs(tilt) < 2
-            and math.isfinite(sum(self.headings))
-        )
+        for foot, (x, y, z, _, _, qz, qw) in enumerate(poses[FEET]):
+            self.feet.append(complex(x, y))
+            self.heights.append(z)
+            self.headings.append(2 * math.atan2(qz, qw) if tuning.soles[foot] else self.heading)
+            if abs(self.feet[foot] - self.com) + abs(z - self.com_height) > size:
+                raise ValueError('a foot is far from the CoM')
+        if abs(self.com_velocity) * tuning.time_constant > size:
+            raise ValueError('the CoM is impossibly fast')
+        if not 0.5 < abs(turn) + abs(tilt) < 2:
+            raise ValueError("the base's quaternion is not of unit length")
+        low = self.com_height - min(self.heights) < LOW * tuning.height
+        self.fallen = low or abs(tilt) > math.tan(TILTED / 2) * abs(turn)

@@ -10,7 +10,7 @@ from legged_dynamics.planning.gait import HANDOVER
 from legged_dynamics.planning.posture import Posture
 from legged_dynamics.planning.steering import Steering
 from legged_dynamics.planning.step import Step
-from legged_dynamics.planning.support import Region
+from legged_dynamics.planning.support import Region, clip
 from legged_dynamics.planning.swing import start_swings
 
 HURRIED_SWING = 1.05  # time constants; faster, and the legs' own momentum upsets the body
@@ -68,7 +68,7 @@ class Schedule:
     def centre(self, step: Step) -> complex:
         """Return the centre that a step's feet are measured to stand about."""
         feet = self.footing.feet
-        return (sum([feet[foot] for foot in step.feet]) - sum(step.offsets)) / len(step.feet)
+        return (sum([feet[foot] for foot in step.feet]) - sum(step.feet.values())) / len(step.feet)
 
     def advance(self, now: float, posture: Posture) -> None:
         """Go on to a later time: land feet, wait for those that are late, and lift the next."""
@@ -125,8 +125,9 @@ class Schedule:
         end = self.steps[slow[-1]].touch_down
         tuning = self.steering.tuning
         saved = max(1 - HURRIED_SWING * tuning.time_constant / beat.gait.swing, 0.0)
-        self._retime(lambda time: time - saved * (min(max(time, start), end) - start))
-        self.steps[:2] = [replace(step, hurried=True) for step in self.steps[:2]]
+        self._retime(lambda time: time - saved * (clip(time, start, end) - start))
+        for step in self.steps[:2]:
+            step.hurried = True
         return True
 
     def _land(self) -> None:
@@ -142,12 +143,14 @@ class Schedule:
         """Hold back the steps that have not started, and give them up if that lasts too long."""
         missing = self.footing.missing
         waiting = [step for step in self.steps if not step.started]
-        if not waiting or missing.keys() <= set(waiting[0].feet):
+        if not waiting or missing.keys() <= waiting[0].feet.keys():
             return
         self.steps = [step for step in self.steps if step.started]
         if self.now - min(missing.values()) < self.steering.tuning.lead:
             delay = max(self.soonest + HANDOVER - min(step.lift_off for step in waiting), 0.0)
-            self.steps += [_retimed(step, lambda time: time + delay) for step in waiting]
+            self.steps += [
+                step.at(step.lift_off + delay, step.touch_down + delay) for step in waiting
+            ]
             self.steps.sort(key=lambda step: step.touch_down)
 
     def _lift(self) -> None:
@@ -161,7 +164,7 @@ class Schedule:
                     footing.missing.pop(swing.foot, None)
 
     def _retime(self, warp: Callable[[float], float]) -> None:
-        self.steps = [_retimed(step, warp) for step in self.steps]
+        self.steps = [step.at(warp(step.lift_off), warp(step.touch_down)) for step in self.steps]
         for foot, swing in self.footing.swings.items():
             touch_down = warp(swing.touch_down)
             duration = swing.duration * (touch_down - self.now) / (swing.touch_down - self.now)
@@ -174,10 +177,6 @@ class Schedule:
         self.last = self.last and _turned(self.last, angle)
 
 
-def _retimed(step: Step, warp: Callable[[float], float]) -> Step:
-    return replace(step, lift_off=warp(step.lift_off), touch_down=warp(step.touch_down))
-
-
 def _turned(step: Step, angle: float) -> Step:
     if not step.beat:
         return step
@@ -186,7 +185,7 @@ def _turned(step: Step, angle: float) -> Step:
         step,
         heading=step.heading + angle,
         facing=step.facing + angle,
-        offsets=tuple(offset * turn for offset in step.offsets),
+        feet={foot: offset * turn for foot, offset in step.feet.items()},
         stride=step.stride * turn,
-        leeway=step.leeway and Region([(n * turn, *ends) for n, *ends in step.leeway.slabs]),
+        leeway=step.leeway and Region([(n * turn, a, b) for n, a, b in step.leeway.slabs]),
     )

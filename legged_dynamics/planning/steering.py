@@ -5,15 +5,15 @@ from cmath import rect
 
 from legged_dynamics.planning.gait import HANDOVER, Gait
 from legged_dynamics.planning.step import Beat, Step
-from legged_dynamics.planning.support import box
+from legged_dynamics.planning.support import Feet, box
 from legged_dynamics.planning.tuning import Tuning
 
 TURN_PER_CYCLE = 0.7  # rad, at most
 SIDEWAYS = 0.4  # the top speed sideways, as a share of that ahead
 RAMP = 5.0  # time constants of the pendulum from rest to full speed
-LEASH = 1.0  # reaches from the commanded path; what is further off is not made up
-LEARNING = 0.15  # the weight of one step in the distance that steps usually lose
-CATCH_UP = 0.5  # the share of the distance from the commanded path made up in a cycle
+LEASH = 1.5  # reaches from the commanded path; what is further off is not made up
+LEARNING = 0.05  # the weight of one step in the distance that steps usually lose
+CATCH_UP = 0.3  # the share of the distance from the commanded path made up in a cycle
 
 
 class Steering:
@@ -22,7 +22,7 @@ class Steering:
     def __init__(self, tuning: Tuning) -> None:
         self.tuning = tuning
         self.velocity, self.turning = 0j, 0.0  # commanded and limited, in the heading's axes
-        self.limited = False
+        self.wanted = 0j, 0.0  # before the limit
         self._stray = 0j  # how far this walk's steps have gone beyond what was expected, in all
         self._loss = 0j  # how far a step usually falls short, in the heading's axes
 
@@ -36,7 +36,7 @@ class Steering:
         if gait.groups and (velocity or turning):
             scale = 1 / max(self._effort(gait, velocity, turning), 1.0)
         self.velocity, self.turning = velocity * scale, turning * scale
-        self.limited = (self.velocity, self.turning) != (velocity, turning)
+        self.wanted = velocity, turning
         return (self.velocity, self.turning) != before
 
     def landed(self, step: Step, travel: complex) -> None:
@@ -54,9 +54,8 @@ class Steering:
         gait, places, self._stray, self._loss = self.tuning.gait, self.tuning.places, 0j, 0j
         leads = [sum(places[f] * direction.conjugate() for f in feet).real for feet in gait.groups]
         index = (leads.index(max(leads)) - 1) % len(leads)
-        feet, axis = gait.groups[index], rect(1.0, heading)
-        offsets = tuple(places[foot] * axis for foot in feet)
-        return Step(feet, -math.inf, -math.inf, offsets, heading, heading, beat=Beat(gait, index))
+        feet = {foot: places[foot] * rect(1.0, heading) for foot in gait.groups[index]}
+        return Step(feet, -math.inf, -math.inf, heading, heading, beat=Beat(gait, index))
 
     def after(self, last: Step, earliest: float, insist: bool = False) -> Step | None:
         """Return a walk's next step. Unless insisting, there is none once the feet are square."""
@@ -68,7 +67,7 @@ class Steering:
         velocity, turning = self._ramped(beat, gait, delay)
         heading = last.heading + turning * delay
         axis = rect(1.0, heading)
-        offsets, low, high = self._footing(gait, index, velocity, turning)
+        places, low, high = self._footing(gait, index, velocity, turning)
 
         travel = velocity * delay * rect(1.0, heading - turning * delay / 2)
         allowance = self._loss * axis if velocity else 0j
@@ -78,10 +77,9 @@ class Steering:
         made_up = astray - self._stray + stride - travel - allowance
         rest = 0 if velocity or turning else beat.rest + 1
         return Step(
-            gait.groups[index],
+            {foot: place * axis for foot, place in places.items()},
             lift_off,
             lift_off + gait.swing,
-            tuple(offset * axis for offset in offsets),
             heading,
             facing=heading - turning * gait.stance / 2,
             beat=Beat(gait, index, velocity, turning, rest, allowance, made_up),
@@ -89,7 +87,7 @@ class Steering:
             leeway=box(axis, low - stride / axis, high - stride / axis),
         )
 
-    def _next_group(self, beat: Beat, feet: tuple[int, ...]) -> tuple[Gait, int, float]:
+    def _next_group(self, beat: Beat, feet: Feet) -> tuple[Gait, int, float]:
         """Return the gait, its group that steps after some feet, and the pause between them."""
         gait = self.tuning.gait if self.tuning.gait.groups else beat.gait
         index = (beat.index + 1) % len(gait.groups)
@@ -103,16 +101,18 @@ class Steering:
     def _ramped(self, beat: Beat, gait: Gait, delay: float) -> tuple[complex, float]:
         """Return the velocity and turning of a step, one `delay` nearer to the command."""
         velocity, turning = self.velocity - beat.velocity, self.turning - beat.turning
+        if not velocity and not turning:
+            return self.velocity, self.turning
         allowed = delay / (RAMP * self.tuning.time_constant)
         left = 1 - allowed / max(self._effort(gait, velocity, turning), allowed)
         return self.velocity - left * velocity, self.turning - left * turning
 
     def _footing(
         self, gait: Gait, index: int, velocity: complex, turning: float
-    ) -> tuple[list[complex], complex, complex]:
+    ) -> tuple[Feet, complex, complex]:
         """Return a group's places, and the corners of the box that its stride must end in."""
         tuning = self.tuning
-        places = [tuning.places[foot] for foot in gait.groups[index]]
+        places = {foot: tuning.places[foot] for foot in gait.groups[index]}
         # A side-step or a turn brings the feet together, so they start further apart.
         room = tuning.room.imag - abs(turning) * gait.cycle * tuning.soles[0].real / 2
         widening = max(abs(velocity.imag) * gait.cycle / 2 - room / 2, 0.0)
@@ -120,9 +120,10 @@ class Steering:
         ahead = min(2 * tuning.reach, tuning.room.real) * share
         outwards = 1.5 * tuning.reach * share
         inwards = min((room + widening) * share, outwards)
-        right = inwards if any(place.imag > 0 for place in places) else outwards
-        left = inwards if any(place.imag < 0 for place in places) else outwards
-        places = [place + 0.5j * math.copysign(widening, place.imag) for place in places]
+        right = left = outwards
+        for foot, place in places.items():
+            right, left = (inwards, left) if place.imag > 0 else (right, inwards)
+            places[foot] += 0.5j * math.copysign(widening, place.imag)
         return places, complex(-ahead, -right), complex(ahead, left)
 
     def _effort(self, gait: Gait, velocity: complex, turning: float) -> float:

@@ -1,8 +1,7 @@
 """Convex regions of the ground: where the CoP may lie, and where a foot may land."""
 
-from cmath import rect
+from cmath import phase, rect
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 TINY = 1e-9  # m
 
@@ -11,14 +10,22 @@ Feet = dict[int, complex]  # positions by index
 Slab = tuple[complex, float, float]
 
 
-@dataclass(slots=True)
 class Region:
     """Where some slabs meet: a polygon about the origin or, from two slabs, a box.
 
-    A box may have no width, or no size at all: that is a segment or a point.
+    A box may be a segment or a point. `even * z + odd * conj(z)` projects z onto the directions
+    in which the region has an extent.
     """
 
-    slabs: Sequence[Slab]
+    __slots__ = 'even', 'odd', 'slabs'
+
+    def __init__(self, slabs: Sequence[Slab]) -> None:
+        self.slabs, self.even, self.odd = slabs, 1.0, 0j
+        if len(slabs) == 2:
+            (axis, x_low, x_high), (_, y_low, y_high) = slabs
+            if x_high == x_low or y_high == y_low:
+                along, across = x_high > x_low, y_high > y_low
+                self.even, self.odd = (along + across) / 2, (along - across) / 2 * axis * axis
 
     def contains(self, point: complex) -> bool:
         point = point.conjugate()
@@ -27,27 +34,23 @@ class Region:
                 return False
         return True
 
-    def span(self) -> tuple[float, complex]:
-        """Return a and b, such that `a z + b conj(z)` projects z onto the directions of extent."""
-        if len(self.slabs) > 2:
-            return 1.0, 0j
-        (axis, x_low, x_high), (_, y_low, y_high) = self.slabs
-        along, across = x_high > x_low, y_high > y_low
-        return (along + across) / 2, (along - across) / 2 * axis * axis
-
     def confine(self, point: complex) -> complex:
         """Return a box's nearest point, or pull the point into a polygon towards the origin."""
         mirrored = point.conjugate()
         if len(self.slabs) == 2:
             (x, x_low, x_high), (y, y_low, y_high) = self.slabs
             along, across = (mirrored * x).real, (mirrored * y).real
-            return x * min(max(along, x_low), x_high) + y * min(max(across, y_low), y_high)
+            return x * clip(along, x_low, x_high) + y * clip(across, y_low, y_high)
         scale = 1.0
         for normal, _, high in self.slabs:
             distance = (mirrored * normal).real
             if distance * scale > high:
                 scale = high / distance
         return point * scale
+
+
+def clip(value: float, low: float, high: float) -> float:
+    return low if value < low else high if value > high else value
 
 
 def box(axis: complex, low: complex, high: complex) -> Region:
@@ -68,11 +71,12 @@ def support(
     """
     if len(feet) == 1:
         (foot,) = feet
-        sole = soles[foot]
-        half = complex(max(sole.real - margin, 0.0), max(sole.imag - margin, 0.0))
-        return box(rect(1.0, headings[foot]), -half, half)
+        sole, axis = soles[foot], rect(1.0, headings[foot])
+        length = sole.real - margin if sole.real > margin else 0.0
+        width = sole.imag - margin if sole.imag > margin else 0.0
+        return Region(((axis, -length, length), (axis * 1j, -width, width)))
     middle = centre(feet)
-    points = []
+    points: list[complex] = []
     for foot, position in feet.items():
         position -= middle
         if sole := soles[foot]:
@@ -84,28 +88,35 @@ def support(
     corners = _hull(points) if len(points) > 2 else points
     if len(corners) > 2:
         slabs = []
-        for start, end in zip(corners, corners[1:] + corners[:1], strict=True):
-            normal = (start - end) * 1j / abs(start - end)
+        start = corners[-1]
+        for end in corners:
+            normal = (start - end) * (1j / abs(start - end))
             distance = (start.conjugate() * normal).real - margin
             slabs.append((normal, -1e20, distance if distance > 0 else 0.0))
+            start = end
         return Region(slabs)
-    back, front = corners
-    axis = (front - back) / abs(front - back) if front != back else 1
-    return box(axis, min(margin - abs(back), 0.0), max(abs(front) - margin, 0.0))
+    axis = rect(1.0, phase(corners[1] - corners[0]))
+    back, front = margin - abs(corners[0]), abs(corners[1]) - margin
+    return Region(((axis, back * (back < 0), front * (front > 0)), (axis * 1j, 0.0, 0.0)))
 
 
 def _hull(points: list[complex]) -> list[complex]:
     """Return the corners counter-clockwise, by Andrew's monotone chain."""
-    points.sort(key=lambda point: (round(point.real, 9), point.imag))
+    points.sort(key=_sweep_order)
     corners: list[complex] = []
     for sweep in (points, points[::-1]):
         base = len(corners) + 1
         for point in sweep:
             while len(corners) > base:
                 last = corners[-1]
-                if ((last - corners[-2]).conjugate() * (point - last)).imag > TINY * TINY**0.5:
+                if ((last - corners[-2]).conjugate() * (point - last)).imag > 1e-12:
                     break
                 corners.pop()
             corners.append(point)
         corners.pop()
     return corners
+
+
+def _sweep_order(point: complex) -> float:
+    """Sweep at a slant that no row of feet has, so that rounding cannot reorder one."""
+    return point.real + 0.0123456789 * point.imag

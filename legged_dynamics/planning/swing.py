@@ -53,7 +53,7 @@ def start_swings(
 ) -> list[Swing]:
     """Return the swings of a step that lands about a centre, from where each foot stands."""
     swings = []
-    for foot, offset in zip(step.feet, step.offsets, strict=True):
+    for foot, offset in step.feet.items():
         # The ground is taken to be as high as under a biped's other foot, or else under this one.
         height = heights[1 - foot if len(feet) == 2 else foot]
         height = height if step.height is None else step.height

@@ -49,7 +49,7 @@ class PlannerNode:
             self._guarded('bodies', self._take_bodies)
 
     def _take_bodies(self) -> None:
-        backlog = []
+        backlog: list[tuple[int, Template, bytes]] = []
         while len(backlog) < DEPTH and (taken := self._bodies.take()):
             data, self._arrival = taken
             template = self._bodies_reader.template(data)
