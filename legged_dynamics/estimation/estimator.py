@@ -27,7 +27,8 @@ from legged_dynamics.sensing.samples import Sample
 from legged_dynamics.sensing.wire import SECOND
 
 GAP = 0.25  # s: after a longer one, the motion before it says nothing
-CORRECTION_PERIOD = 0.0095  # s: the feet correct the base about this often
+CORRECTION_PERIOD = 0.0195  # s: how often the feet correct the base
+SLOW = 0.007  # s: they do so at every sample, if samples are this far apart
 STICTION = 0.1  # rad/s: below this speed, friction has no clear sign
 
 BASES = {base.source: base for base in (Base, FootingBase, InertialBase, OdometryBase)}
@@ -47,6 +48,12 @@ class Estimator:
         self._rubs = bool(robot.friction.any() or robot.damping.any())
         self._base: Base | None = None
         self._stamp = self._corrected = 0
+        self._dt = 0.0
+
+    @property
+    def base_step(self) -> Array:
+        """The last sample's change of the base's twist (6,), the filter's corrections aside."""
+        return np.zeros(6) if self._base is None else self._base.step
 
     def update(self, sample: Sample) -> Estimate | None:
         """Return the estimate, or nothing while the base's own source is stale."""
@@ -60,7 +67,7 @@ class Estimator:
             self._base, dt = BASES[source](self._robot), 0.0
         if not 0 < dt <= GAP:
             dt, self._corrected = 0.0, 0
-        base, motion = self._base, self._motion
+        base, motion, self._dt = self._base, self._motion, dt
         velocities = motion.velocities(sample, dt)
         base.advance(sample, velocities, dt)
         state = State(base.pose, base.twist, sample.positions, velocities)
@@ -88,7 +95,7 @@ class Estimator:
     def correct(self, estimate: Estimate) -> bool:
         """Do the slower work if it is due, and tell whether it was."""
         dt = (estimate.stamp - self._corrected) / SECOND if self._corrected else 0.0
-        if self._base is None or 0 < dt < CORRECTION_PERIOD:
+        if self._base is None or (0 < dt < CORRECTION_PERIOD and self._dt < SLOW):
             return False
         self._corrected = estimate.stamp
         self._motion.learn(estimate.sample)
@@ -102,7 +109,11 @@ class Estimator:
         if source == 'wrenches':
             assert measured is not None
             down = contacts.from_forces(measured[:, 2].tolist(), MEASURED)
-            return measured if all(down) else measured * np.array(down, float)[:, None]
+            wrenches = measured.copy()
+            for foot, standing in enumerate(down):
+                if not standing:
+                    wrenches[foot] = 0.0
+            return wrenches
         if source == 'efforts':
             assert sample.efforts is not None
             unexplained = needed.copy()

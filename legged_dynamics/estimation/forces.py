@@ -32,15 +32,16 @@ class MeasuredForces:
             self._lowered[row + 4, row] = foot.radius
 
     def __call__(self, wrenches: Array, frames: tuple[int, ...], dynamics: Dynamics) -> Array:
-        rotations = dynamics.foot_rotations
-        world = wrenches.reshape(-1, 2, 3) @ rotations.transpose(0, 2, 1)
+        world = wrenches.reshape(-1, 2, 3) @ dynamics.foot_frames[:, :3]
         world = self._lowered.dot(world.ravel()).reshape(-1, 6)
         if frames != self._own_frames:
             for foot, frame in enumerate(frames):
                 if frame != self._own_frames[foot]:
                     world[foot] = *dynamics.placement(frame).rotation @ wrenches[foot, :3], 0, 0, 0
         if self._weighs:
-            x, y, _ = (rotations @ self._centres[:, :, None])[:, :, 0].T * self._below
+            x, y, _ = (dynamics.foot_rotations @ self._centres[:, :, None])[
+                :, :, 0
+            ].T * self._below
             world[:, 2] += self._below
             world[:, 3] += y
             world[:, 4] -= x

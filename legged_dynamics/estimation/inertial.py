@@ -5,6 +5,7 @@ that corrects it. The errors of position, velocity, orientation and anchors are 
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pinocchio as pin
@@ -13,6 +14,7 @@ from legged_dynamics.arrays import Array
 from legged_dynamics.estimation.anchors import Anchors, Hold
 from legged_dynamics.estimation.base import Base
 from legged_dynamics.estimation.ground import Ground
+from legged_dynamics.estimation.quaternions import exponential, product, rotated
 from legged_dynamics.model import Dynamics, Robot
 from legged_dynamics.sensing.imu import rotation_of
 from legged_dynamics.sensing.samples import ImuSample, Mount, Sample
@@ -46,10 +48,8 @@ class InertialBase(Base):
         super().__init__(robot)
         feet = len(robot.feet)
         self._size = size = ANCHORS + 4 * feet
-        self._gravity = np.array([0.0, 0.0, robot.gravity])
         self._brisk = 0.05 * math.sqrt(robot.gravity * robot.leg_length)
-        self._biases = np.zeros(6)
-        self._gyro_bias, self._force_bias = self._biases[:3], self._biases[3:]
+        self._biases = [0.0] * 6  # of the gyroscope, then the accelerometer
         self._ground = Ground(robot)
         self._mount: Mount | None = None
         self._transition = np.eye(size)
@@ -67,21 +67,14 @@ class InertialBase(Base):
     def advance(self, sample: Sample, velocities: Array, dt: float) -> None:
         imu = sample.imu
         assert imu is not None
-        rate = imu.angular_velocity - self._gyro_bias
-        if steady := dt and imu.mount is self._mount:
-            self._rotation = rotation = self._rotation.dot(
-                pin.exp3((rate + self._rate) * (dt / 2))
-            )
-            if imu.acceleration is not None:
-                self._force = rotation.dot(imu.acceleration - self._force_bias)
-            velocity = self._velocity + (self._force - self._gravity) * dt
-            self._position = self._position + (self._velocity + velocity) * (dt / 2)
-            self._velocity = velocity
-        else:
-            self._start(imu, sample, velocities)
-        self._rate: Array = rate
+        if imu.mount is not self._rigid:
+            self._follow(imu.mount, sample, velocities)
         before = self.twist
-        self._locate(imu, sample, velocities)
+        if steady := dt and imu.mount is self._mount:
+            self._integrate(imu, dt)
+        else:
+            self._start(imu, sample)
+        self._place(self._position, self._orientation, self._velocity, self._rate)
         self.step = self.twist - before if steady else np.zeros(6)
 
     def correct(self, sample: Sample, dynamics: Dynamics, wrenches: Array, dt: float) -> None:
@@ -90,18 +83,18 @@ class InertialBase(Base):
         holds = list(self._anchors.look(dynamics, wrenches))
         residuals, noise, walks, firm = self._measure_feet(holds, dynamics, dt)
 
-        attitude = [0.0] * 3
+        attitude, rotation = [0.0] * 3, rotation_of(self._orientation)
         if imu.orientation:
-            attitude = pin.log3(rotation_of(imu.orientation).dot(self._rotation.T)).tolist()
+            attitude = pin.log3(rotation_of(imu.orientation).dot(rotation.T)).tolist()
             if math.hypot(*attitude) > 10 * ATTITUDE:  # the driver has reset its own filter
                 self._mount = None
                 return
         self._adrift = 0.0 if firm else self._adrift + dt
-        residuals += attitude + (-self._velocity).tolist()
+        residuals += attitude + [-speed for speed in self._velocity]
         noise += [ATTITUDE**2 if imu.orientation else UNUSED] * 3
         noise += [0.25 if self._adrift > LONGEST_FLIGHT else UNUSED] * 3
 
-        P = self._predict(dt)
+        P = self._predict(rotation, dt)
         variances = P.reshape(-1)[:: self._size + 1]
         variances[ANCHORS:] += walks
         if imu.acceleration is None:
@@ -109,7 +102,21 @@ class InertialBase(Base):
         if not firm and any(hold.held for hold in holds):  # every foot slips, or we are wrong
             variances[VELOCITY] += dt * (0.3 + 100 * min(self._adrift, 1.0) ** 2)
         self._update(P, np.array(residuals), noise)
-        self._locate(imu, sample, dynamics.velocity[6:])
+        self._place(self._position, self._orientation, self._velocity, self._rate)
+
+    def _integrate(self, imu: ImuSample, dt: float) -> None:
+        gx, gy, gz, bx, by, bz = self._biases
+        x, y, z = imu.angular_velocity.tolist()
+        x, y, z, half = x - gx, y - gy, z - gz, 0.5 * dt
+        (u, v, w), self._rate = self._rate, (x, y, z)
+        turn = exponential((x + u) * half, (y + v) * half, (z + w) * half)
+        self._orientation = product(self._orientation, turn)
+        if imu.acceleration is not None:
+            x, y, z = imu.acceleration.tolist()
+            self._force = rotated(self._orientation, x - bx, y - by, z - bz)
+        (x, y, z), (u, v, w), (fx, fy, fz) = self._position, self._velocity, self._force
+        self._velocity = a, b, c = u + fx * dt, v + fy * dt, w + (fz - self._robot.gravity) * dt
+        self._position = x + (u + a) * half, y + (v + b) * half, z + (w + c) * half
 
     def _measure_feet(
         self, holds: list[Hold], dynamics: Dynamics, dt: float
@@ -121,7 +128,7 @@ class InertialBase(Base):
         time = dt * min(1.0, STILL + (speed / self._brisk) ** 2) if standing else dt
         exact = (KINEMATICS * length) ** 2
         gate = SLIP**2 * (2 * exact + 3 * float(self._covariance[3, 3]) * dt**2)
-        x, y, z = self._position.tolist()
+        x, y, z = self._position
 
         residuals: list[float] = []
         noise: list[float] = []
@@ -153,35 +160,36 @@ class InertialBase(Base):
         self._levers[:] = levers
         return residuals, noise, walks, firm
 
-    def _start(self, imu: ImuSample, sample: Sample, velocities: Array) -> None:
+    def _start(self, imu: ImuSample, sample: Sample) -> None:
         """Take the tilt from the IMU, and the position and heading from the last known pose."""
-        placement, _ = self._from_mount(imu.mount, sample, velocities)
+        placement, gravity = pin.XYZQUATToSE3(np.array(self._placement)), self._robot.gravity
         known = pin.XYZQUATToSE3(self.pose)
         rotation = known.rotation @ placement.rotation
         if imu.orientation:
             rotation = rotation_of(imu.orientation)
         elif imu.acceleration is not None:
             up = rotation @ imu.acceleration
-            if abs(np.linalg.norm(up) / self._robot.gravity - 1) < 0.5:
-                rotation = pin.Quaternion.FromTwoVectors(up, self._gravity).matrix() @ rotation
+            if abs(np.linalg.norm(up) / gravity - 1) < 0.5:
+                rotation = pin.Quaternion.FromTwoVectors(up, np.eye(3)[2]).matrix() @ rotation
         base = pin.SE3(rotation @ placement.rotation.T, known.translation)
         base.translation = self._ground.rest(sample.positions, base)
         self._mount, self._anchors = imu.mount, Anchors(self._robot)
         self._anchors.places[:, :3] = base.translation
-        self._rotation: Array = rotation
-        self._position: Array = base.act(placement.translation)
-        self._velocity: Array = np.zeros(3)
-        self._force, self._adrift = self._gravity, 0.0
+        self._orientation: Sequence[float] = pin.Quaternion(rotation).coeffs().tolist()
+        self._position: Sequence[float] = base.act(placement.translation).tolist()
+        self._velocity: Sequence[float] = (0.0, 0.0, 0.0)
+        self._rate: Sequence[float] = (imu.angular_velocity - self._biases[:3]).tolist()
+        self._force, self._adrift = (0.0, 0.0, gravity), 0.0
         tilt = ATTITUDE if imu.orientation else 0.1
         deviations = [0.0] * 3 + [0.5] * 3 + [tilt, tilt, tilt * bool(imu.orientation)]
         deviations += [0.005] * 3 + [0.05] * 3 + [0.0] * self._anchors.places.size
         self._covariance: Array = np.diag(deviations) ** 2
 
-    def _predict(self, dt: float) -> Array:
+    def _predict(self, rotation: Array, dt: float) -> Array:
         F = self._transition
         F[0, 3] = F[1, 4] = F[2, 5] = dt
-        F[VELOCITY, TURN] = pin.skew(self._force * -dt)
-        F[VELOCITY, FORCE_BIAS] = F[TURN, GYRO_BIAS] = self._rotation * -dt
+        F[VELOCITY, TURN] = pin.skew(np.array(self._force) * -dt)
+        F[VELOCITY, FORCE_BIAS] = F[TURN, GYRO_BIAS] = rotation * -dt
         P: Array = F.dot(self._covariance).dot(F.T)
         P.reshape(-1)[:: self._size + 1][:ANCHORS] += WALKS * WALKS * dt
         return P
@@ -197,13 +205,12 @@ class InertialBase(Base):
         error = residuals[used].dot(gain)
         P -= HP.T.dot(gain)
         self._covariance = (P + P.T) * 0.5
-        self._position = self._position + error[POSITION]
-        self._velocity = self._velocity + error[VELOCITY]
-        self._rotation = pin.exp3(error[TURN]).dot(self._rotation)
-        self._biases += error[GYRO_BIAS.start : FORCE_BIAS.stop]
         self._anchors.places += error[ANCHORS:].reshape(-1, 4)
-
-    def _locate(self, imu: ImuSample, sample: Sample, velocities: Array) -> None:
-        pose = pin.SE3(self._rotation, self._position)
-        twist = pin.Motion(self._velocity.dot(self._rotation), self._rate)
-        self._place(imu.mount, pose, twist, sample, velocities)
+        state = (
+            error[:ANCHORS] + [*self._position, *self._velocity, 0, 0, 0, *self._biases]
+        ).tolist()
+        self._position, self._velocity = state[POSITION], state[VELOCITY]
+        self._biases = state[GYRO_BIAS.start :]
+        x, y, z, w = product(exponential(*state[TURN]), self._orientation)
+        length = math.hypot(x, y, z, w)
+        self._orientation = x / length, y / length, z / length, w / length

@@ -25,7 +25,7 @@ class Rate:
         self._variance, self._per_most = self._least.copy(), most**-2.0
         together = np.equal.outer(groups, groups)
         self._sharing = SHARED * together / together.sum(axis=1, keepdims=True)
-        self._cap = np.full(len(groups), 2.0)
+        self._one, self._cap = np.ones(len(groups)), np.full(len(groups), 2.0)
         self._lessons = 0
         self._sensitivity = np.zeros(len(groups))
         self.restart()
@@ -37,18 +37,26 @@ class Rate:
 
     def update(self, step: Array, dt: float) -> Array:
         """Take the signal's change over `dt` seconds, and return its rate."""
-        error = self._lag + step - self.rate * dt
-        self._evidence = evidence = self._evidence * math.exp(-dt / EVIDENCE) + error
+        if dt != self._last[1]:
+            self._discretise(dt)
+        error = self._lag + step - self.rate * self._dt
+        self._evidence = evidence = self._evidence * self._fading + error
         alarm = evidence * evidence * self._sensitivity
         alarm += self._sharing.dot(np.minimum(alarm, self._cap))
-        self._alarm = alarm = np.maximum(alarm, self._alarm * math.exp(-dt / ALERT))
+        self._alarm = alarm = np.maximum(alarm, self._alarm * self._calming)
         # Both poles of the error lie here. At 0 the observer is a plain difference.
-        pole = math.exp(-self._calm * dt) / (alarm * alarm + 1.0)
+        pole = self._pole / (alarm * alarm + self._one)
+        gain = self._one - pole
         self._lag = pole * pole * error
-        gain = 1.0 - pole
-        self.rate = self.rate + gain * gain * error / dt
+        self.rate = self.rate + gain * gain * error / self._dt
         self._before, self._last = self._last, (step, dt)
         return self.rate
+
+    def _discretise(self, dt: float) -> None:
+        """Keep the constants as arrays, which NumPy need not convert at every call."""
+        decays = [math.exp(-dt * rate) for rate in (1 / EVIDENCE, 1 / ALERT, self._calm)]
+        constants = np.multiply.outer([dt, *decays], self._one)
+        self._dt, self._fading, self._calming, self._pole = constants
 
     def learn(self, wary: bool) -> None:
         """Move towards the noise's median, which impacts leave alone. `wary` stays calm."""

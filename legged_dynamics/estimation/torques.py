@@ -36,15 +36,15 @@ class Torques:
             # At an impact both terms leap and nearly cancel. What they leave is mostly the error
             # in their timing, since no motor changes its torque that fast.
             opposed = np.maximum((needed - self._needed) * (pushed - self._pushed), self._zeros)
-            doubt = opposed / (opposed * 1.2 + self._impact)
-            torques += (self._torques - torques) * doubt
+            if opposed.dot(opposed) > (0.01 * self._impact) ** 2:
+                torques += (self._torques - torques) * opposed / (opposed * 1.2 + self._impact)
         self._stamp, self._needed, self._pushed = sample.stamp, needed, pushed
         self._torques = torques
         if efforts is None:
             return torques, None
         # The first-order momentum observer, in the form that no gap can make unstable.
-        external = (torques - efforts) * sample.measured_efforts
+        external = torques - efforts
         if follows:
             external += (self._external - external) * math.exp(-EXTERNAL_BANDWIDTH * dt)
         self._external = external
-        return torques, external
+        return torques, external * sample.measured_efforts

@@ -1,6 +1,8 @@
 """The terms of the equations of motion at one state, by Pinocchio."""
 
-from functools import cached_property
+import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pinocchio as pin
@@ -10,6 +12,21 @@ from legged_dynamics.model.robot import Robot
 from legged_dynamics.model.state import State
 
 WORLD_AXES = pin.LOCAL_WORLD_ALIGNED
+
+
+class _Term:
+    """A property that holds until the next update. `cached_property` takes a lock before 3.12."""
+
+    def __init__(self, compute: Callable[[Any], Array]) -> None:
+        self._compute, self._name, self.__doc__ = compute, compute.__name__, compute.__doc__
+
+    def __get__(self, dynamics: Any, owner: type | None = None) -> Array:
+        if dynamics is None:
+            return self  # type: ignore[return-value]
+        value = self._compute(dynamics)
+        setattr(dynamics, self._name, value)
+        dynamics._known.append(self._name)
+        return value
 
 
 class Dynamics:
@@ -25,71 +42,85 @@ class Dynamics:
         # Kinematics keep their own data, which no other algorithm overwrites.
         self._placed, self._moved = robot.model.createData(), robot.model.createData()
         self._q, self._v = pin.neutral(robot.model), np.zeros(robot.model.nv)
+        self._quaternion = self._q[3:7]
         self._no_acceleration = np.zeros(robot.model.nv)
         self._frames = [foot.contact_frame for foot in robot.feet]
         self._radii = np.array([foot.radius for foot in robot.feet])
         self._lowered = np.tile(np.eye(6), (len(robot.feet), 1, 1))
         self._lowered[:, 0, 4], self._lowered[:, 1, 3] = -self._radii, self._radii
+        feet = np.eye(len(robot.feet))
+        self._all_lowered = np.einsum('fg,fij->figj', feet, self._lowered).reshape(
+            6 * len(feet), -1
+        )
+        self._drops = np.outer(self._radii, [0.0, 0.0, 1.0])
         self._trunk = robot.model.inertias[0]  # what a fixed base holds still
-        self._lasting = {*vars(self), '_lasting'}
+        # Live views of each contact frame's axes and origin.
+        self._poses = [self._placed.oMf[frame] for frame in self._frames]
+        self._views = [v for p in self._poses for v in (p.rotation.T.reshape(9), p.translation)]
+        self._centroidal_views = self._data.com[0], self._data.hg.vector
+        self._known: list[str] = []
         self.update(state or robot.standing_state())
 
     def update(self, state: State) -> 'Dynamics':
         """Move to a state, which is copied."""
-        terms, robot = vars(self), self.robot
-        for name in terms.keys() - self._lasting:
-            del terms[name]
+        robot = self.robot
+        for name in self._known:
+            delattr(self, name)
+        self._known.clear()
         robot.write_joints(self._q, state.positions)
+        self.velocity = velocity = np.empty(robot.nv)
         if robot.floating:
             self._q[:7] = state.base_pose
-            self._q[3:7] /= np.sqrt(self._q[3:7].dot(self._q[3:7]))  # Pinocchio does not check
-            self.velocity = np.concatenate((state.base_twist, state.velocities), dtype=float)
+            length = math.hypot(*self._quaternion.tolist())
+            if abs(length - 1.0) > 1e-14:  # Pinocchio does not check
+                self._quaternion /= length
+            velocity[:6], velocity[6:] = state.base_twist, state.velocities
         else:
-            self.velocity = np.array(state.velocities, float)
+            velocity[:] = state.velocities
         self._v = self.velocity if robot.coupling is None else robot.coupling @ self.velocity
         return self
 
     def placement(self, frame: int) -> pin.SE3:
         """Return a frame's pose in the world. `Robot.frame` gives a link's frame."""
-        return pin.updateFramePlacement(self._model, self._kinematics, frame)
+        return pin.SE3(self._kinematics().oMf[frame])
 
-    @cached_property
+    @_Term
     def mass_matrix(self) -> Array:
         """`M`, (nv, nv), rotor inertia included."""
         return self._square(pin.crba(self._model, self._data, self._q))
 
-    @cached_property
+    @_Term
     def coriolis_matrix(self) -> Array:
         """`C`, (nv, nv), with `C + Cᵀ = Ṁ`."""
         return self._square(pin.computeCoriolisMatrix(self._model, self._data, self._q, self._v))
 
-    @cached_property
+    @_Term
     def generalized_gravity(self) -> Array:
         """`G`, (nv,)."""
         return self.robot.folded(pin.computeGeneralizedGravity(self._model, self._data, self._q))
 
-    @cached_property
+    @_Term
     def bias_forces(self) -> Array:
         """`h = C q̇ + G`, (nv,). Joint friction is not in it."""
         return self.robot.folded(pin.nonLinearEffects(self._model, self._data, self._q, self._v))
 
-    @cached_property
+    @_Term
     def com(self) -> Array:
         """The centre of mass in the world, (3,)."""
-        return self.robot.with_trunk(pin.centerOfMass(self._model, self._data, self._q, False))
+        return self._centroidal[:3]
 
-    @cached_property
+    @_Term
     def com_velocity(self) -> Array:
         """Its velocity in world axes, (3,)."""
         return self.centroidal_momentum[:3] / self.robot.mass
 
-    @cached_property
+    @_Term
     def centroidal_map(self) -> Array:
         """`A`, (6, nv): linear then angular momentum about the CoM, in world axes, per `q̇`."""
         matrix = pin.computeCentroidalMap(self._model, self._data, self._q)
         return self._about_com(self.robot.folded(matrix.reshape(6, -1)))
 
-    @cached_property
+    @_Term
     def centroidal_drift(self) -> Array:
         """`Ȧ q̇`, (6,)."""
         rate = pin.computeCentroidalMomentumTimeVariation(
@@ -97,44 +128,47 @@ class Dynamics:
         )
         return self._about_com(rate.vector.copy())
 
-    @cached_property
+    @_Term
     def centroidal_momentum(self) -> Array:
         """`A q̇`, (6,)."""
-        momentum = pin.computeCentroidalMomentum(self._model, self._data, self._q, self._v)
-        return self._about_com(momentum.vector.copy())
+        return self._centroidal[3:]
 
-    @cached_property
+    @_Term
     def centroidal_inertia(self) -> Array:
         """The whole robot's rotational inertia about its CoM, in world axes, (3, 3)."""
         pin.ccrba(self._model, self._data, self._q, self._v)
         moving = pin.Inertia(self._data.Ig.mass, self._data.com[0], self._data.Ig.inertia)
         return (moving + self._trunk).inertia.copy()
 
-    @cached_property
+    @_Term
+    def foot_frames(self) -> Array:
+        """(feet, 4, 3): each contact frame's x, y and z axes, then its origin, in the world."""
+        pin.computeJointJacobians(self._model, self._placed, self._q)
+        pin.updateFramePlacements(self._model, self._placed)
+        return np.concatenate(self._views).reshape(-1, 4, 3)
+
+    @_Term
     def foot_positions(self) -> Array:
         """The contact points in the world, (feet, 3)."""
-        points = self._foot_poses[:, :3, 3].copy()
-        points[:, 2] -= self._radii
-        return points
+        return self.foot_frames[:, 3] - self._drops
 
-    @cached_property
+    @_Term
     def foot_rotations(self) -> Array:
         """The contact frames' axes in the world, (feet, 3, 3)."""
-        return self._foot_poses[:, :3, :3]
+        return self.foot_frames[:, :3].transpose(0, 2, 1)
 
-    @cached_property
+    @_Term
     def foot_jacobians(self) -> Array:
         """(feet, 6, nv): each foot's velocity at its contact point, then angular; world axes."""
-        data = self._kinematics
-        centres = [pin.getFrameJacobian(self._model, data, f, WORLD_AXES) for f in self._frames]
-        return self.robot.folded(self._lowered @ np.array(centres).reshape(len(centres), 6, -1))
+        centres = self._centre_jacobians().reshape(len(self._frames), 6, -1)
+        return self.robot.folded(self._lowered @ centres)
 
-    @cached_property
+    @_Term
     def contact_jacobian(self) -> Array:
         """`J`: the rows of `foot_jacobians` that the ground holds, 3 a point foot and 6 a flat."""
         return self.foot_jacobians[self.robot.contact_rows]
 
-    @cached_property
+    @_Term
     def foot_drift(self) -> Array:
         """`J̇ q̇`, (feet, 6): the rate of `foot_jacobians @ q̇` when `q̈` is zero."""
         model, data = self._model, self._moved
@@ -153,18 +187,27 @@ class Dynamics:
 
     def generalized_force(self, wrenches: Array) -> Array:
         """Return `Σ J_iᵀ f_i` (nv,), for the feet's wrenches (feet, 6) in world axes."""
-        return np.ravel(wrenches) @ self.foot_jacobians.reshape(-1, self.robot.nv)
+        about_centres = wrenches.ravel().dot(self._all_lowered)
+        return self.robot.folded(about_centres.dot(self._centre_jacobians()))
 
-    @cached_property
+    @_Term
+    def _centroidal(self) -> Array:
+        """The CoM, then the momentum: one pass of Pinocchio gives both."""
+        pin.computeCentroidalMomentum(self._model, self._data, self._q, self._v)
+        both = np.concatenate(self._centroidal_views)
+        if not self.robot.floating:
+            both[:3], both[3:] = self.robot.with_trunk(both[:3]), self._about_com(both[3:])
+        return both
+
     def _kinematics(self) -> pin.Data:
-        pin.computeJointJacobians(self._model, self._placed, self._q)
+        """Return data with the frames placed, which finding the feet sees to."""
+        self.foot_frames  # noqa: B018
         return self._placed
 
-    @cached_property
-    def _foot_poses(self) -> Array:
-        model, data = self._model, self._kinematics
-        poses = [pin.updateFramePlacement(model, data, f).homogeneous for f in self._frames]
-        return np.array(poses)
+    def _centre_jacobians(self) -> Array:
+        model, data = self._model, self._kinematics()
+        rows = [pin.getFrameJacobian(model, data, frame, WORLD_AXES) for frame in self._frames]
+        return np.concatenate(rows).reshape(-1, model.nv)
 
     def _square(self, matrix: Array) -> Array:
         matrix, coupling = np.atleast_2d(matrix), self.robot.coupling

@@ -4,10 +4,11 @@ import time
 from collections.abc import Sequence
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.logging import LoggingSeverity
 from rclpy.node import Node
 from rclpy.time import Time
 
-from legged_dynamics.ros.transport import Outlet
+from legged_dynamics.ros.transport import Outlet, log
 from legged_dynamics.sensing.wire import SECOND
 from legged_dynamics.status import Level, Status
 
@@ -65,8 +66,5 @@ class Diagnostics:
             return
         self._logged[status.name] = status.level
         self._quiet[status.name] = now + pause, min(2 * pause, 600 * SECOND)
-        line = f'{status.name}: {status.message}'
-        if status.level == Level.OK:
-            self._node.get_logger().info(line)
-        else:
-            self._node.get_logger().warning(line)
+        severity = LoggingSeverity.WARN if status.level else LoggingSeverity.INFO
+        log(self._node, severity, f'{status.name}: {status.message}')

@@ -13,10 +13,10 @@ from legged_dynamics.ros import dynamics_messages
 from legged_dynamics.ros.feed import Feed
 from legged_dynamics.ros.model_errors import model_errors_output
 from legged_dynamics.ros.runtime import Runtime, run_node
+from legged_dynamics.ros.transport import RECOUNT
+from legged_dynamics.ros.unitree_bridge import UnitreeBridge
 from legged_dynamics.sensing import wire
 from legged_dynamics.status import Status
-
-RECOUNT = 5_000_000  # ns between two looks at who subscribes
 
 
 class DynamicsNode:
@@ -34,7 +34,11 @@ class DynamicsNode:
         self._wanted: list[tuple[Callable[[Estimate], bytes | None], Callable[[bytes], None]]] = []
         order = runtime.advertise(wire.JOINT_STATE, 'dynamics/coordinates', latched=True)
         order.publish(dynamics_messages.coordinates(robot))
-        self.feed = Feed(runtime, self._pipeline.sensors)
+        self._bridge = (
+            UnitreeBridge(runtime, robot) if self._parameters.driver == 'unitree' else None
+        )
+        bridged = self._bridge.inlets() if self._bridge else {}
+        self.feed = Feed(runtime, self._pipeline.sensors, bridged)
         runtime.health = self._health
 
     def _use_frame(self, odometry_frame: str) -> None:
@@ -54,8 +58,9 @@ class DynamicsNode:
                 for topic, outlet in self._outlets.items()
                 if outlet.subscribers()
             ]
-        for write, publish in self._wanted:
-            if data := write(estimate):
+        # Published back to back, they wake the middleware's own thread only once.
+        for data, publish in [(write(estimate), publish) for write, publish in self._wanted]:
+            if data:
                 publish(data)
 
     def _health(self) -> list[Status]:
@@ -66,7 +71,7 @@ class DynamicsNode:
             else s
             for s in self._pipeline.health(time.time_ns())
         ]
-        return [*statuses, self.feed.status()]
+        return [*(self._bridge.health() if self._bridge else []), *statuses, self.feed.status()]
 
 
 def main() -> int:

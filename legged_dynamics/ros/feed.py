@@ -1,9 +1,10 @@
 """Topics into the sensors: waits on the joints alone, and reads the rest as a sample needs it."""
 
 import time
+from collections.abc import Mapping
 
 from legged_dynamics.ros.runtime import Runtime
-from legged_dynamics.ros.transport import DEPTH
+from legged_dynamics.ros.transport import DEPTH, Inlet
 from legged_dynamics.sensing.sensors import Sensors
 from legged_dynamics.sensing.wire import SECOND
 from legged_dynamics.status import Level, Status
@@ -15,13 +16,15 @@ WINDOW = 2 * SECOND  # of the timing report
 
 
 class Feed:
-    def __init__(self, runtime: Runtime, sensors: Sensors) -> None:
+    def __init__(self, runtime: Runtime, sensors: Sensors, given: Mapping[str, Inlet]) -> None:
+        """Subscribe to the sensors' topics, but for those whose inlets are `given`."""
         self._runtime, self._sensors = runtime, sensors
         self.inlets = {
-            topic: runtime.subscribe(type, topic) for topic, type in sensors.topics.items()
+            topic: given.get(topic) or runtime.subscribe(type, topic)
+            for topic, type in sensors.topics.items()
         }
         self._trigger = self.inlets[sensors.trigger_topic]
-        self._inputs = [(t, stream, self.inlets[t].take) for t, stream in sensors.streams.items()]
+        self._queues = {topic: inlet.take for topic, inlet in self.inlets.items()}
         self._skipped = self._skipped_at = 0
         self._window = time.time_ns(), time.process_time_ns(), 0
         self._load = self._cost = 0.0
@@ -33,16 +36,16 @@ class Feed:
             if waiting := sensors.pending is not None:
                 last = max(sensors.awaited, key=lambda stream: stream.arrival)
                 wait(list({self._trigger, self.inlets[last.topic]}), PATIENCE)
-                self._gather()
+                sensors.pull(self._queues)
             else:
                 wait(idle)
             if taken := self._trigger.take():
                 late = time.time_ns() - taken[1] > min(PATIENCE, DEPTH // 2 * timeline.period)
                 for data, arrival in self._newest(taken) if late else (taken,):
                     sensors.start(data, arrival)
-                    self._gather()
+                    sensors.pull(self._queues)
             elif not waiting:
-                self._gather()
+                sensors.pull(self._queues)
             elif time.time_ns() - timeline.arrival > PATIENCE:
                 sensors.flush()
 
@@ -66,13 +69,6 @@ class Feed:
             message = f'Overloaded: skipped to the newest sample, past {self._skipped} so far.'
             return Status('timing', Level.WARN, message, values)
         return Status('timing', Level.OK, 'Keeping up.', values)
-
-    def _gather(self) -> None:
-        sensors = self._sensors
-        for topic, stream, take in self._inputs:
-            while sensors.lacks(stream) and (taken := take()):
-                sensors.store(topic, *taken)
-        sensors.settle()
 
     def _newest(self, oldest: tuple[bytes, int]) -> list[tuple[bytes, int]]:
         """Return the joint messages still worth answering, once the oldest has waited too long."""

@@ -87,7 +87,8 @@ class Runtime:
         if not self._due:
             gc.freeze()  # what start-up made is never garbage, so need not be scanned
         self._due = now + HOUSEKEEPING
-        self._executor.spin_once(timeout_sec=0)
+        if self.node.get_clock().ros_time_is_active or self._waiter.has_requests():
+            self._executor.spin_once(timeout_sec=0)
         self._diagnostics.report(self.health(), now)
 
 

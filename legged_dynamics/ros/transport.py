@@ -12,11 +12,13 @@ from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.logging import LoggingSeverity
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 # Messages held per topic: a quarter of a second at 1 kHz, to ride out a scheduler's hiccup.
 DEPTH = 256
+RECOUNT = 5_000_000  # ns between two looks at who subscribes
 
 
 def message_class(type: str) -> Any:
@@ -82,7 +84,8 @@ class Waiter:
     """Blocks until one of some inlets has a message."""
 
     def __init__(self, node: Node, capacity: int = 256) -> None:
-        self._set = rclpy_implementation.WaitSet(capacity, 0, 0, 0, 0, 0, node.context.handle)
+        self._set = rclpy_implementation.WaitSet(capacity, 0, 0, 0, 32, 0, node.context.handle)
+        self._node = node
 
     def wait(self, inlets: Sequence[Inlet], timeout: int) -> None:
         """Return on a message, or after `timeout` ns."""
@@ -91,6 +94,20 @@ class Waiter:
         for inlet in inlets:
             wait_set.add_subscription(inlet.handle)
         wait_set.wait(timeout)
+
+    def has_requests(self) -> bool:
+        """Tell whether a service is being called: asking the executor costs far more."""
+        self._set.clear_entities()
+        for service in self._node.services:
+            self._set.add_service(service.handle)
+        self._set.wait(0)
+        return bool(self._set.get_ready_entities('service'))
+
+
+def log(node: Node, severity: LoggingSeverity, line: str) -> None:
+    """Log a line. rclpy's logger first inspects the stack, which stalls a node for 30 ms."""
+    name = node.get_logger().name
+    rclpy_implementation.rclpy_logging_rcutils_log(severity, name, line, '', '', 0)
 
 
 def _qos(reliable: bool, latched: bool, depth: int) -> QoSProfile:

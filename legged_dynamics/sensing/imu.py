@@ -32,6 +32,7 @@ class ImuInput(Input[ImuSample]):
         if own.frame:
             robot.frame(own.frame)
         self._scale = np.repeat([own.gyroscope_scale, own.accelerometer_scale], 3)
+        self._scaled = bool((self._scale != 1).any())
         self._most_rate = MOST_RATE / (abs(own.gyroscope_scale) or 1.0)
         self._most_acceleration = MOST_ACCELERATION / (abs(own.accelerometer_scale) or 1.0)
         self._has_gyroscope = self._has_accelerometer = self._has_orientation = False
@@ -74,7 +75,9 @@ class ImuInput(Input[ImuSample]):
         )
 
         orientation = quaternion if self._has_orientation else None
-        values = self._scale * (rate + acceleration)
+        values = np.array(rate + acceleration)
+        if self._scaled:
+            values *= self._scale
         return ImuSample(
             self._placed,
             values[:3] if has_gyroscope else self._rate_from(stamp, orientation),

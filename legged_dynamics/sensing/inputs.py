@@ -45,8 +45,9 @@ class Input(Stream[Value]):
 
     def receive(self, data: bytes, arrival: int, clock: JointClock) -> None:
         try:
-            template = self._reader.template(data)
-            if template is not self._template:
+            template = self._template
+            if template is None or not template.matches(data):
+                template = self._reader.template(data)
                 self._attach(template.texts)
                 self._template = template
             numbers = template.unpack(data)

@@ -31,7 +31,7 @@ class _Layout:
     group: frozenset[int]
     given: Mask
     slots: Indices
-    scale: Array
+    scale: Array | None
     offset: Array | None
     seen: Mask  # what this publisher has ever given a number for
     complete: bool = False
@@ -61,7 +61,7 @@ class JointDecoder:
         most[POSITION] = np.where(np.isfinite(robot.upper_limits), 2e3, 1e7)
         most[VELOCITY] = 2e3
         most[EFFORT] = 200 * robot.weight * max(robot.leg_length, 1.0)
-        self._per_most = 1 / most.ravel()
+        self._most, self._safe = most, most.min()
         self._reader = wire.Reader(wire.JOINT_STATE)
         self._layouts: dict[wire.Template, _Layout] = {}
         self._seen: dict[bytes, Mask] = {}
@@ -69,11 +69,12 @@ class JointDecoder:
     def decode(self, data: bytes) -> JointReading:
         template = self._reader.template(data)
         layout = self._layouts.get(template) or self._learn(template)
-        values, given = template.view(data)[layout.slots], layout.given
-        size = math.hypot(*(values.ravel() * self._per_most).tolist())
-        if not (size < 1 and layout.complete):
+        flat, given = template.view(data).take(layout.slots), layout.given
+        values = flat.reshape(3, -1)
+        if not (layout.complete and math.hypot(*flat.tolist()) < self._safe):
             values, given = self._checked(values, layout)
-        values *= layout.scale
+        if layout.scale is not None:
+            values *= layout.scale
         if layout.offset is not None:
             values += layout.offset
         return JointReading(template.stamp(data), layout.group, values, given)
@@ -82,8 +83,8 @@ class JointDecoder:
         """Leave out what the driver lacks, which ros2_control fills with NaN."""
         missing = np.isnan(values)
         values[missing] = 0.0
-        wild = np.abs(values.ravel()) * self._per_most >= 1
-        for bad, what in ((missing & layout.seen, 'NaN'), (wild.reshape(3, -1), 'absurd')):
+        wild = np.abs(values) >= self._most
+        for bad, what in ((missing & layout.seen, 'NaN'), (wild, 'absurd')):
             if bad.any():
                 field, joint = np.argwhere(bad)[0]
                 raise MessageError(f"the {FIELDS[field]} of '{self._names[joint]}' is {what}")
@@ -119,8 +120,8 @@ class JointDecoder:
         self._layouts[template] = layout = _Layout(
             frozenset(np.flatnonzero(given[POSITION]).tolist()),
             given,
-            slots,
-            self._scale * given,
+            slots.ravel(),
+            None if (self._scale * given == 1).all() else self._scale * given,
             self._offset * given if self._offset.any() else None,
             self._seen.get(given.tobytes(), np.zeros_like(given)),
         )

@@ -4,10 +4,8 @@ A sample is answered as soon as it is complete. It waits only for an input whose
 stamp usually comes within a fraction of the period, and at most until the next joint message.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
-
-import numpy as np
 
 from legged_dynamics.errors import ConfigError
 from legged_dynamics.model import Robot
@@ -20,7 +18,8 @@ from legged_dynamics.sensing.joints import Joints
 from legged_dynamics.sensing.odometry import OdometryInput
 from legged_dynamics.sensing.samples import Sample
 from legged_dynamics.sensing.stream import Stream
-from legged_dynamics.sensing.wrench import WrenchInput
+from legged_dynamics.sensing.timeline import JUMP
+from legged_dynamics.sensing.wrench import Wrenches
 from legged_dynamics.status import Level, Status
 
 PROMPT = 0.75  # of the period between joint messages
@@ -33,9 +32,9 @@ class Sensors:
         self.joints = Joints(robot, parameters)
         self.imu = ImuInput(robot, parameters)
         self.odometry = OdometryInput(robot, parameters)
-        self.wrenches = [WrenchInput(robot, parameters, foot) for foot in robot.feet]
+        self._feet = Wrenches(robot, parameters)
+        self.wrenches = self._feet.inputs
         self._on_sample = on_sample
-        self._wrenches_chosen = parameters.contact_source == 'wrenches'
         base: list[Input[Any]] = [self.imu, self.odometry] if robot.floating else []
         self._inputs = [item for item in (*self.wrenches, *base) if item.topic]
 
@@ -59,11 +58,11 @@ class Sensors:
         if topic == self.trigger_topic:
             self.start(data, arrival)
         else:
-            self.store(topic, data, arrival)
-        self.settle()
+            self._receivers[topic](data, arrival, self.joints.clock)
+        self._settle()
 
     def start(self, data: bytes, arrival: int) -> None:
-        """Take in a joint message. With `store` and `settle`, this is `receive` in steps."""
+        """Take in a joint message. Follow it with `pull`."""
         trigger = self.joints.trigger
         last_arrival = trigger.arrival
         if reading := self.joints.receive(data, arrival, self.flush):
@@ -71,14 +70,16 @@ class Sensors:
             self._slack = trigger.period >> 1
             self._pace = max(trigger.period, min(arrival - last_arrival, 20 * trigger.period))
 
-    def store(self, topic: str, data: bytes, arrival: int) -> None:
-        self._receivers[topic](data, arrival, self.joints.clock)
+    def pull(self, queues: Mapping[str, Callable[[], tuple[bytes, int] | None]]) -> None:
+        """Take from each input's queue what the pending sample needs, and answer if complete."""
+        stamp, clock = self.pending.stamp if self.pending else -2 * JUMP, self.joints.clock
+        for topic, stream in self.streams.items():
+            take, receive = queues[topic], self._receivers[topic]
+            while stream.stamp != stamp and stream.lacks(stamp, self._slack) and (taken := take()):
+                receive(taken[0], taken[1], clock)
+        self._settle()
 
-    def lacks(self, stream: Stream[Any]) -> bool:
-        """Tell whether it is worth reading more of an input before answering."""
-        return self.pending is None or stream.lacks(self.pending.stamp, self._slack)
-
-    def settle(self) -> None:
+    def _settle(self) -> None:
         """Answer the pending sample, unless an input is worth waiting for."""
         if self.pending is None:
             return
@@ -86,12 +87,13 @@ class Sensors:
         if trigger.count == 1:  # the others may be just behind, and nothing is known of them yet
             self.awaited = [trigger]
             return
-        prompt_until = trigger.arrival + int(PROMPT * self._pace)
-        self.awaited = [
-            stream
-            for stream in (*self._inputs, *self.joints.others.values())
-            if 0 < stream.stamp < stamp and stream.awaits(stamp, self._slack, prompt_until)
-        ]
+        self.awaited = []
+        for streams in (self._inputs, self.joints.others.values()):
+            for stream in streams:
+                if 0 < stream.stamp < stamp:
+                    prompt_until = trigger.arrival + int(PROMPT * self._pace)
+                    if stream.awaits(stamp, self._slack, prompt_until):
+                        self.awaited.append(stream)
         if not self.awaited:
             self.flush()
 
@@ -104,7 +106,6 @@ class Sensors:
         sample = self.joints.sample(reading, slack)
         imu = self.imu.at(stamp, slack)
         odometry = self.odometry.at(stamp, slack) if self.odometry.count else None
-        readings = [wrench.at(stamp, slack) for wrench in self.wrenches]
         previous, self._previous = self._previous, stamp
         if sample is None:
             return
@@ -112,10 +113,7 @@ class Sensors:
             margin = self.imu.period >> 1
             imu = self.imu.mean(max(previous, stamp - 4 * slack) + margin, stamp + margin, imu)
         sample.imu, sample.odometry = imu, odometry
-        if all([wrench.fresh for wrench in self.wrenches]):
-            self._add_wrenches(sample, np.array(readings))
-        else:
-            sample.lacks_wrenches = any(wrench.heard for wrench in self.wrenches)
+        self._feet.fill(sample, slack)
         self._on_sample(sample)
 
     def health(self, now: int) -> list[Status]:
@@ -141,13 +139,3 @@ class Sensors:
         self.topics[stream.topic] = type
         self.streams[stream.topic] = stream
         self._receivers[stream.topic] = receiver
-
-    def _add_wrenches(self, sample: Sample, readings: Any) -> None:
-        # Zeros on the sideways axes may be real. They are taken so, unless efforts can do better.
-        doubt = sample.efforts is not None and not self._wrenches_chosen
-        sensors = self.wrenches
-        if any([w.lacks_axes for w in sensors]) or (doubt and all([w.one_axis for w in sensors])):
-            sample.loads = readings[:, 6]
-        else:
-            sample.wrenches = readings[:, :6]
-            sample.wrench_frames = tuple([wrench.frame for wrench in self.wrenches])

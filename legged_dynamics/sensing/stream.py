@@ -75,6 +75,9 @@ class Stream(Timeline, Generic[Value]):
 
     def at(self, stamp: int, slack: int) -> Value | None:
         """Return the newest value up to a stamp, give or take `slack`, unless it is stale."""
+        if stamp == self.stamp and self._history:
+            self.fresh = True
+            return self._history[-1][1]
         latest = stamp + min(slack, self.period >> 1 or slack)
         for taken, value in reversed(self._history):
             if taken <= latest:

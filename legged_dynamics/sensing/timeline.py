@@ -16,22 +16,23 @@ class Timeline:
         self.period = 0  # the usual step between stamps; 0 until known
         self.restarts = 0  # how often time has run backwards
         self._before_leap = 0
-        self._suspects: list[int] = []
+        self._suspect = self._suspects = 0  # the last unconfirmed stamp, and how many in a row
 
     def refusal(self, stamp: int, arrival: int) -> str:
         """Admit a message and return nothing, or return what is wrong with its stamp."""
         step = stamp - self.stamp
-        if self.count and not 0 < step <= JUMP:
-            if problem := self._judge_break(stamp, arrival - self.arrival):
-                return problem
+        if not self.count:
+            step = 0
+        elif 0 < step <= JUMP:
+            self._before_leap = self._suspects = 0
+        elif problem := self._judge_break(stamp, arrival - self.arrival):
+            return problem
         else:
-            self._before_leap = 0
-        if self.count and step > 0:
-            # One gap must not pass for a slow sensor.
+            self._suspects = 0
+        if step > 0 and step != self.period:
             period = self.period or min(step, JUMP)
-            self.period = period + (min(step, 3 * period) - period) // 8
-        if self._suspects:
-            self._suspects.clear()
+            # One gap must not pass for a slow sensor.
+            self.period = period + ((step if step < 3 * period else 3 * period) - period) // 8
         self.stamp, self.arrival = stamp, arrival
         self.count += 1
         return ''
@@ -46,10 +47,9 @@ class Timeline:
         if step < 0 < self._before_leap < stamp:  # the leap was the stray one
             self._before_leap = 0
             return ''
-        if self._suspects and not 0 < stamp - self._suspects[-1] < FAR:
-            self._suspects.clear()
-        self._suspects.append(stamp)
-        if len(self._suspects) < CONFIRMATIONS:
+        self._suspects = self._suspects + 1 if 0 < stamp - self._suspect < FAR else 1
+        self._suspect = stamp
+        if self._suspects < CONFIRMATIONS:
             return f'its stamp jumps {"ahead" if step > 0 else "back"} {abs(step) / SECOND:.1f} s'
         self._before_leap = 0
         self.restarts += step < 0

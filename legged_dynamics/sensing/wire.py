@@ -93,6 +93,9 @@ class Template:
         self._floats = np.frombuffer(self._buffer, '<f8', (self.size - 4) // 8, 4)
         self._times = np.array(self._time_slots, np.intp)
         self.slots = np.array(self._slots, np.intp)  # where the numbers are in `view()`
+        first, count = min(self._slots, default=0), len(self._slots)
+        run = self._slots == list(range(first, first + count))
+        self._where = slice(first, first + count) if run else self.slots
         self._unpack_fixed = _picker(self._fixed).unpack_from
         self._expected = self._unpack_fixed(self._buffer)
         # (data) -> seconds and nanoseconds of each stamp, and the numbers, as one flat tuple
@@ -102,7 +105,7 @@ class Template:
         """Serialise a message from its numbers, flat and in field order, and its times in ns."""
         for offset in self._stamps:
             _STAMP.pack_into(self._buffer, offset, stamp // SECOND, stamp % SECOND)
-        self._floats[self.slots] = numbers
+        self._floats[self._where] = numbers
         if times is not None:
             self._words[self._times], self._words[self._times + 1] = np.divmod(times, SECOND)
         return bytes(self._buffer)

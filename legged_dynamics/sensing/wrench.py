@@ -1,28 +1,31 @@
 """One foot's force sensor."""
 
 import math
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from legged_dynamics.arrays import Array
 from legged_dynamics.errors import MessageError
 from legged_dynamics.model import Foot, Robot
 from legged_dynamics.parameters import Parameters
 from legged_dynamics.parameters.sensors import WrenchParameters
 from legged_dynamics.sensing import wire
 from legged_dynamics.sensing.inputs import Input
+from legged_dynamics.sensing.samples import Sample
 
 MOST = 100.0  # body weights: more than any landing
 MOST_COUNTS = 2.0**16  # of a one-axis sensor, which may be uncalibrated
 
 
-class WrenchInput(Input[Array]):
-    """Its values hold the wrench in the model frame `frame`, then the scaled `force.z` alone."""
+class WrenchInput(Input[tuple[float, ...]]):
+    """Its values are raw readings. `Wrenches` applies `gain` to all feet at once."""
 
     type = wire.WRENCH
 
-    def __init__(self, robot: Robot, parameters: Parameters, foot: Foot) -> None:
+    def __init__(
+        self, robot: Robot, parameters: Parameters, foot: Foot, changed: Callable[[], None]
+    ) -> None:
         self._own = own = parameters.wrench.get(foot.name, WrenchParameters())
         topic, key = parameters.wrench_topic(foot.name), f'wrench.{foot.name}'
         super().__init__(robot, parameters, own, topic, key)
@@ -31,10 +34,12 @@ class WrenchInput(Input[Array]):
         self.frame = foot.contact_frame
         self.one_axis = own.one_axis is not False  # until it shows a sideways force
         self.lacks_axes = bool(own.one_axis)  # and says so with NaN, rather than zeros
-        self._foot = foot
-        self._given = np.zeros(6, bool)
+        self._foot, self._changed = foot, changed
+        self._given = [False] * 6
         self._complete = False
-        self.gain = np.zeros((7, 7))  # from a raw reading and a 1 to the value
+        self.gain = np.zeros(
+            (7, 7)
+        )  # from a reading and a 1, to the wrench in `frame` and `force.z`
         self._most = MOST * robot.weight / (max(map(abs, own.scale)) or 1.0)
         self._most += math.hypot(*own.offset)
 
@@ -51,27 +56,65 @@ class WrenchInput(Input[Array]):
             self.frame = robot.frame(mount.link)
             axes = robot.model.frames[self.frame].placement
             transform[:3, :3] = axes.rotation.T @ mount.placement.rotation
+        self.mount, self.transform = mount, transform[:6].copy()  # from its axes to `frame`
         transform *= own.scale
         self.gain = np.column_stack([transform, -transform @ own.offset])
+        self._changed()
 
-    def _read(self, stamp: int, numbers: tuple[float, ...]) -> Array:
-        if not (self._complete and math.hypot(*numbers) < self._most):
-            numbers = self._checked(numbers)
-        return np.dot(self.gain, (*numbers, 1.0))  # type: ignore[no-any-return]
+    def _read(self, stamp: int, numbers: tuple[float, ...]) -> tuple[float, ...]:
+        if self._complete and math.hypot(*numbers) < self._most:
+            return numbers
+        return self._checked(numbers)
 
     def _checked(self, numbers: tuple[float, ...]) -> tuple[float, ...]:
         """Fill in the axes that the sensor lacks. NaN on one that it has is a bad sample."""
-        given = ~np.isnan(numbers)
-        if not given[2] or (self._given > given).any():
+        given = [number == number for number in numbers]
+        if not given[2] or any(map(operator.gt, self._given, given)):
             raise MessageError('it holds NaN')
-        numbers = tuple(np.where(given, numbers, self._own.offset).tolist())
+        numbers = tuple(n if n == n else o for n, o in zip(numbers, self._own.offset, strict=True))
         sideways = numbers[:2] != self._own.offset[:2] and any(numbers[:2])
         one_axis = self.one_axis and (self._own.one_axis or not (sideways or any(numbers[3:])))
         if not math.hypot(*numbers) < (max(self._most, MOST_COUNTS) if one_axis else self._most):
             raise MessageError(
                 f"it reads over {MOST:g} times the robot's weight; see '{self.key}.scale'"
             )
-        self._given, self.one_axis = given, one_axis
-        self._complete = bool(given.all()) and not one_axis
-        self.lacks_axes = one_axis and (bool(self._own.one_axis) or not given[:2].any())
+        if given != self._given or one_axis != self.one_axis:
+            self._given, self.one_axis = given, one_axis
+            self._complete = all(given) and not one_axis
+            self.lacks_axes = one_axis and (bool(self._own.one_axis) or not any(given[:2]))
+            self._changed()
         return numbers
+
+
+class Wrenches:
+    """The sensors of all feet."""
+
+    def __init__(self, robot: Robot, parameters: Parameters) -> None:
+        self.inputs = [WrenchInput(robot, parameters, f, self._survey) for f in robot.feet]
+        self._chosen = parameters.contact_source == 'wrenches'
+        self._survey()
+
+    def fill(self, sample: Sample, slack: int) -> None:
+        """Add the wrenches to a sample, or the loads if one axis is all that the sensors give."""
+        numbers, stamp = [1.0], sample.stamp
+        for sensor in self.inputs:
+            numbers += sensor.at(stamp, slack) or ()
+        if len(numbers) < self._wrench_gain.shape[1]:
+            sample.lacks_wrenches = any(sensor.heard for sensor in self.inputs)
+        elif self._lacking or (self._doubtful and sample.efforts is not None):
+            sample.loads = self._load_gain.dot(numbers)
+        else:
+            sample.wrenches = self._wrench_gain.dot(numbers).reshape(-1, 6)
+            sample.wrench_frames = self._frames
+
+    def _survey(self) -> None:
+        feet = len(self.inputs)
+        gain = np.zeros((feet, 7, 1 + 6 * feet))
+        for foot, sensor in enumerate(self.inputs):
+            gain[foot, :, 0] = sensor.gain[:, 6]
+            gain[foot, :, 1 + 6 * foot : 7 + 6 * foot] = sensor.gain[:, :6]
+        self._wrench_gain, self._load_gain = gain[:, :6].reshape(6 * feet, -1), gain[:, 6].copy()
+        self._frames = tuple(sensor.frame for sensor in self.inputs)
+        self._lacking = any(sensor.lacks_axes for sensor in self.inputs)
+        # Zeros on the sideways axes may be real. They are taken so, unless efforts can do better.
+        self._doubtful = all(sensor.one_axis for sensor in self.inputs) and not self._chosen
