@@ -31,7 +31,9 @@ from legged_dynamics.errors import ConfigError
 from legged_dynamics.model import load_robot
 from legged_dynamics.model.packages import locate
 from legged_dynamics.parameters import find_config, load_parameters
-from legged_dynamics.parameters.files import read_values
+from legged_dynamics.parameters.files import over_driver, read_values
+from legged_dynamics.parameters.tree import DRIVERS
+from legged_dynamics.sensing.unitree import LAYOUTS, require_messages
 
 # Name: default, description. An empty value leaves the choice to the config.
 ARGUMENTS = {
@@ -39,7 +41,7 @@ ARGUMENTS = {
     'urdf': ('', 'Path or package:// URI of a URDF or xacro file.'),
     'namespace': ('', 'Namespace of the nodes, and of the included driver.'),
     'frame_prefix': ('', 'Put before every frame name, such as left/.'),
-    'driver': ('', "Path or package:// URI of the driver's launch file, to include."),
+    'driver': ('', 'ros2_control, gazebo, unitree, or the path or URI of a launch file.'),
     'joint_states': ('', 'The JointState topic.'),
     'efforts': ('', 'A second JointState topic that carries the efforts.'),
     'imu': ('', 'The Imu topic.'),
@@ -79,7 +81,8 @@ def actions(context):
     parameters = load_parameters(config, overrides)
     described = parameters.urdf or parameters.robot_description
     robot = load_robot(parameters) if described or given['driver'] == 'simulator' else None
-    configured = read_values(config).get('use_sim_time', False) if config else False
+    values = over_driver({**(read_values(config) if config else {}), **overrides})
+    configured = values.get('use_sim_time', False)
     simulated = switch(given, 'use_sim_time') if given['use_sim_time'] else configured
 
     def node(package, executable, files=(), values=None, **options):
@@ -97,6 +100,8 @@ def actions(context):
     files = [str(find_config(config).absolute())] if config else []
     ours = partial(node, 'legged_dynamics', files=files, values=overrides)
     result = [ours('dynamics_node')]
+    if parameters.driver == 'unitree':
+        require_messages(*LAYOUTS)  # the dynamics node runs the bridge
     if switch(given, 'planner'):
         result.append(ours('lip_planner_node'))
     if switch(given, 'rviz') or switch(given, 'markers'):
@@ -109,7 +114,7 @@ def actions(context):
         result.append(state_publisher(node, robot or load_robot(parameters), parameters))
     if given['driver'] == 'simulator':
         result.append(ours('simulator_node', on_exit=Shutdown()))
-    elif given['driver']:
+    elif given['driver'] not in ('', *DRIVERS):
         result.append(driver(given['driver'], given['namespace'], simulated))
     return result
 
@@ -123,6 +128,8 @@ def switch(given, name):
 
 def overrides_from(given):
     overrides = {name: given[argument] for argument, name in PARAMETERS.items() if given[argument]}
+    if given['driver'] in DRIVERS:
+        overrides['driver'] = given['driver']
     if given['urdf'] and '://' not in given['urdf']:
         overrides['urdf'] = str(Path(given['urdf']).expanduser().absolute())
     for pair in filter(None, given['wrenches'].split(',')):
@@ -170,7 +177,10 @@ def rviz(node, parameters):
 def driver(uri, namespace, simulated):
     path = locate(uri)
     if path is None or not path.is_file():
-        raise ConfigError(f"{uri}: no such launch file. Set 'driver' to a path or package:// URI.")
+        raise ConfigError(
+            f"{uri}: no such launch file. Set 'driver' to {', '.join(DRIVERS)}, or a file's path "
+            'or package:// URI.'
+        )
     # The driver gets every argument but ours, which would override its own of the same names.
     ours = [name for name in ARGUMENTS if not (simulated and name == 'use_sim_time')]
     return GroupAction(

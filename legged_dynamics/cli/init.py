@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 
 from legged_dynamics.arrays import Array
+from legged_dynamics.cli.source import duration
+from legged_dynamics.cli.survey import survey_bag, survey_robot
+from legged_dynamics.diagnosis.survey import Wiring
 from legged_dynamics.model import Robot, load_robot
 from legged_dynamics.parameters import load_parameters
 from legged_dynamics.parameters.writing import Setting, config_text
@@ -18,7 +21,27 @@ DIGITS = 4  # a tenth of a millimetre, or of a milliradian
 
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
-    parser.add_argument('urdf', metavar='URDF', help='a URDF or xacro file, or its package:// URI')
+    parser.epilog = 'What is in doubt is marked GUESS.'
+    parser.add_argument(
+        'urdf',
+        nargs='?',
+        default='',
+        metavar='URDF',
+        help='a URDF or xacro file, or its package:// URI; by default robot_description',
+    )
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument('--bag', help='find the topics in this ROS 2 bag')
+    source.add_argument(
+        '--live', action='store_true', help="find the running robot's topics; implied with no URDF"
+    )
+    parser.add_argument('--namespace', metavar='NAME', help="where the robot's topics start")
+    parser.add_argument(
+        '--duration',
+        type=duration,
+        default=2.0,
+        metavar='SECONDS',
+        help='how long to listen to a running robot (default: %(default)g)',
+    )
     parser.add_argument(
         '--feet', nargs='+', default=[], metavar='LINK', help='the links that touch the ground'
     )
@@ -31,18 +54,37 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Print the config."""
-    # A relative path would mean something else once the config is saved in another folder.
-    urdf = arguments.urdf
-    urdf = urdf if '://' in urdf else os.path.abspath(os.path.expanduser(urdf))
-    values = {'urdf': urdf, 'feet': arguments.feet, 'base_type': arguments.base_type or 'floating'}
+    urdf, survey = arguments.urdf, None
+    if arguments.bag:
+        survey = survey_bag(arguments.bag, arguments.namespace, not urdf)
+    elif arguments.live or not urdf:
+        survey = survey_robot(arguments.namespace, not urdf, arguments.duration)
+    if urdf:
+        # A relative path would mean something else once the config is saved in another folder.
+        urdf = urdf if '://' in urdf else os.path.abspath(os.path.expanduser(urdf))
+    robot, doubt = _robot(arguments, urdf, survey.description if survey else '')
+    heading, settings = summary(robot), [Setting('urdf', urdf)] * bool(urdf)
+    settings += robot_settings(robot, doubt)
+    if survey:
+        wiring = Wiring(robot, survey.topics)
+        heading += ['The URDF comes from the topic robot_description.'] * (not urdf)
+        if namespace := survey.namespace.strip('/'):
+            heading.append(f'Topics start at /{namespace}, so give every command that namespace.')
+        heading, settings = heading + wiring.notes, settings + wiring.settings
+    sys.stdout.buffer.write(config_text(heading, settings).encode())
+    return 0
+
+
+def _robot(arguments: argparse.Namespace, urdf: str, description: str) -> tuple[Robot, str]:
+    """Return the robot, and any doubt about the kind of its base."""
+    values = {'urdf': urdf, 'robot_description': description, 'feet': arguments.feet}
+    values['base_type'] = arguments.base_type or 'floating'
     robot = load_robot(load_parameters(None, values))
     doubt = '' if arguments.base_type else robot.guessed.get('base_type', '')
     if doubt and len(robot.feet) == 1:
         robot = load_robot(load_parameters(None, {**values, 'base_type': 'fixed'}))
         doubt = 'One leg joined to the world was taken for a leg on a stand.'
-    settings = [Setting('urdf', urdf), *robot_settings(robot, doubt)]
-    sys.stdout.buffer.write(config_text(summary(robot), settings).encode())
-    return 0
+    return robot, doubt
 
 
 def summary(robot: Robot) -> list[str]:

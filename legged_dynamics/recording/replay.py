@@ -38,21 +38,10 @@ class Replay:
 
     def messages(self, topics: Mapping[str, str]) -> Iterator[Record]:
         """Yield `Pipeline.receive`'s arguments for `Pipeline.topics`."""
-        return self._bridged(topics) if self._low_state else self.bag.messages(topics)
-
-    def _bridged(self, topics: Mapping[str, str]) -> Iterator[Record]:
-        source, type = self._low_state, self.bag.topics[self._low_state].type
-        bridge = Bridge(self.robot, self.parameters, type)
-        others = {topic: kind for topic, kind in topics.items() if topic not in bridge.topics}
-        for topic, data, arrival in self.bag.messages({**others, source: type}):
-            if topic != source:
-                yield topic, data, arrival
-                continue
-            for message in bridge.convert(data, arrival):
-                if message.topic in topics:
-                    yield message.topic, message.data, arrival
-        if not bridge.count:
-            raise BagError(f'{self.bag.path}: {source} is of no use: {bridge.problem}')
+        if not self._low_state:
+            return self.bag.messages(topics)
+        bridge = Bridge(self.robot, self.parameters, self.bag.topics[self._low_state].type)
+        return bridge.relay(self._low_state, self.bag.messages, topics)
 
 
 def low_state_in(bag: Bag, parameters: Parameters) -> str:

@@ -1,69 +1,35 @@
-"""Unitree's LowState in; `joint_states`, `imu` and foot forces out. No robot obeys those."""
+"""The read-only bridge from Unitree's LowState, as a node of its own."""
 
 import sys
 import time
-from dataclasses import replace
-from importlib.util import find_spec
 
-from legged_dynamics.errors import LeggedDynamicsError
-from legged_dynamics.parameters import updated
 from legged_dynamics.ros.runtime import Runtime, run_node
-from legged_dynamics.sensing.unitree import LAYOUTS, Bridge
+from legged_dynamics.ros.unitree_bridge import UnitreeBridge
+from legged_dynamics.sensing.unitree import LAYOUTS, require_messages
+from legged_dynamics.sensing.wire import SECOND
 from legged_dynamics.status import Level, Status
 
-RECOUNT = 5_000_000  # ns between two looks at who subscribes
-
-
-def require_messages(*types: str) -> None:
-    """Refuse to go on without the package of at least one of these types."""
-    packages = [type.partition('/')[0] for type in types]
-    if not any(map(find_spec, packages)):
-        raise LeggedDynamicsError(
-            f"Unitree's message package {' or '.join(packages)} is not installed. Build and "
-            'source it from https://github.com/unitreerobotics/unitree_ros2.'
-        )
-
-
-def published_type(runtime: Runtime, topic: str) -> str:
-    """Wait for the robot, and return the kind of LowState that it publishes."""
-    name = runtime.node.resolve_topic_name(topic)
-    waiting = f"Waiting for a LowState on {name}. If its topic is another, set 'unitree.topic'."
-    runtime.health = lambda: [Status('lowstate', Level.WARN, waiting)]
-    while True:
-        for publisher in runtime.node.get_publishers_info_by_topic(name):
-            if publisher.topic_type in LAYOUTS:
-                return str(publisher.topic_type)
-        runtime.wait([])
+TERM = SECOND // 4  # between two looks for another publisher
 
 
 def relay(runtime: Runtime) -> None:
-    require_messages(*LAYOUTS)
-    robot, parameters = runtime.robot(), runtime.parameters
-    # A simulator's tick is its clock.
-    if parameters.unitree.stamps == 'auto' and runtime.node.get_parameter('use_sim_time').value:
-        parameters = updated(parameters, {'unitree.stamps': 'tick'})
-    type = published_type(runtime, parameters.unitree.topic)
-    require_messages(type)
-    bridge = Bridge(robot, parameters, type)
-    outlets = {topic: runtime.advertise(kind, topic) for topic, kind in bridge.topics.items()}
-    inlets = [inlet := runtime.subscribe(type, parameters.unitree.topic)]
-    runtime.health = lambda: [replace(bridge.status(time.time_ns()), name=inlet.topic)]
-
-    recount, wanted = 0, []
+    """Stand by while another node publishes the joints, as `dynamics` does with this driver."""
+    require_messages(*LAYOUTS)  # before the wait for a robot_description
+    node, bridge = runtime.node, UnitreeBridge(runtime, runtime.robot())
+    joints, inlets = node.resolve_topic_name(runtime.parameters.joints.topic), [bridge.inlet]
+    standby = [Status('lowstate', Level.OK, f'Standing by: another node publishes {joints}.')]
     while True:
-        runtime.wait(inlets)
-        if not (taken := inlet.take()) or (stamp := bridge.admit(*taken)) is None:
-            continue
-        if (now := time.monotonic_ns()) >= recount:
-            recount = now + RECOUNT
-            wanted = [
-                (bridge.writers[topic], outlet.publish)
-                for topic, outlet in outlets.items()
-                if outlet.subscribers()
-            ]
-        for write, publish in wanted:
-            if data := write(stamp, taken[0]):
-                publish(data)
+        names = {publisher.node_name for publisher in node.get_publishers_info_by_topic(joints)}
+        spare = bool(names - {node.get_name()})
+        runtime.health = standby.copy if spare else bridge.health
+        end = time.monotonic_ns() + TERM
+        while time.monotonic_ns() < end:
+            runtime.wait([] if spare else inlets)
+            if spare:
+                while bridge.inlet.take():  # so that nothing old is sent on taking over
+                    pass
+            else:
+                bridge.relay()
 
 
 def main() -> int:

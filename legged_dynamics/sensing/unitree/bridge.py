@@ -1,7 +1,7 @@
 """One conversion of LowState, for the bridge node and for bags."""
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 import numpy as np
@@ -18,9 +18,10 @@ from legged_dynamics.sensing.wire import SECOND, Message, Template
 from legged_dynamics.status import Level, Status
 
 Writer = Callable[[int, bytes], bytes | None]  # from a stamp and a LowState
+Records = Iterator[tuple[str, bytes, int]]  # topic, message and arrival
 
 _TICK, _COUNTS = struct.Struct('<I'), struct.Struct('<4h')
-_IMU_FIELDS = [0, 1, 2, 3, 13, 14, 15, 25, 26, 27]  # an Imu's numbers, less its covariances
+_IMU_FIELDS = np.r_[0:4, 13:16, 25:28]  # an Imu's numbers, less its covariances
 
 
 class Bridge:
@@ -48,19 +49,20 @@ class Bridge:
             self._add(parameters.wrench_topic(foot), wire.WRENCH, write)
 
         template = Template(wire.IMU, [prefix + imu_link(robot, parameters)])
-        template.slots = template.slots[_IMU_FIELDS]
         words = self._layout.imu // 4 + np.array([1, 2, 3, 0, 4, 5, 6, 7, 8, 9])
-        self._add(parameters.imu.topic, wire.IMU, partial(self._copy, template, words))
+        self._add(parameters.imu.topic, wire.IMU, partial(self._imu, template, words))
 
         template = wire.joint_state(list(filter(None, motors)), 'position', 'velocity', 'effort')
         starts = np.array([self._layout.motors[i] // 4 for i, name in enumerate(motors) if name])
         words = np.concatenate((starts, starts + 1, starts + 3))
-        self._add(parameters.joints.topic, wire.JOINT_STATE, partial(self._copy, template, words))
+        self._add(
+            parameters.joints.topic, wire.JOINT_STATE, partial(self._joints, template, words)
+        )
 
         self._clock = TickClock(parameters.unitree.stamps)
-        self._senses_feet = False
-        self.count = self._dropped = self._arrival = self._refusal = 0
-        self.problem = ''  # why the last dropped message was dropped
+        self._inertial, self._senses_feet = np.zeros(37), False
+        self._count = self._dropped = self._arrival = self._refusal = 0
+        self._problem = ''  # why the last dropped message was dropped
 
     def convert(self, data: bytes, arrival: int) -> list[Message]:
         """Return the messages of a LowState that arrived at a time in ns: none if it is bad."""
@@ -71,6 +73,21 @@ class Bridge:
             for topic, write in self.writers.items()
             if (written := write(stamp, data))
         ]
+
+    def relay(
+        self, source: str, read: Callable[[Mapping[str, str]], Records], topics: Mapping[str, str]
+    ) -> Records:
+        """Yield what `read(topics)` would with a bridge node on the LowState topic `source`."""
+        others = {topic: type for topic, type in topics.items() if topic not in self.topics}
+        for topic, data, arrival in read({**others, source: self._type}):
+            if topic != source:
+                yield topic, data, arrival
+                continue
+            for message in self.convert(data, arrival):
+                if message.topic in topics:
+                    yield message.topic, message.data, arrival
+        if self._dropped > 9 * self._count:
+            raise MessageError(f'{source} is of no use: {self._problem}')
 
     def admit(self, data: bytes, arrival: int) -> int | None:
         """Return the stamp to give to the `writers`, or count the message as dropped."""
@@ -85,9 +102,9 @@ class Bridge:
             stamp = self._clock.stamp(_TICK.unpack_from(data, layout.tick)[0], arrival)
         except MessageError as error:
             self._dropped += 1
-            self.problem, self._refusal = f'{error}.', arrival
+            self._problem, self._refusal = f'{error}.', arrival
             return None
-        self.count += 1
+        self._count += 1
         self._arrival = arrival
         return stamp
 
@@ -97,15 +114,15 @@ class Bridge:
             'type': self._type,
             'motors': ', '.join(name or '-' for name in self._motors),
             'foot forces': 'raw counts' if self._senses_feet else 'none',
-            'received': self.count,
+            'received': self._count,
             'dropped': self._dropped,
         }
-        if self.count and now - self._arrival < SECOND // 2:
+        if self._count and now - self._arrival < SECOND // 2:
             return Status('lowstate', Level.OK, 'OK', values)
         if self._dropped and now - self._refusal < SECOND // 2:
-            message = f'Every message is dropped: {self.problem}'
+            message = f'Every message is dropped: {self._problem}'
             return Status('lowstate', Level.ERROR, message, values)
-        if self.count:
+        if self._count:
             message = f'Stale: silent for {(now - self._arrival) / SECOND:.1f} s.'
             return Status('lowstate', Level.ERROR, message, values)
         return Status('lowstate', Level.WARN, 'No message yet.', values)
@@ -114,7 +131,11 @@ class Bridge:
         if topic:
             self.topics[topic], self.writers[topic] = type, write
 
-    def _copy(self, template: Template, words: Indices, stamp: int, data: bytes) -> bytes:
+    def _imu(self, template: Template, words: Indices, stamp: int, data: bytes) -> bytes:
+        self._inertial[_IMU_FIELDS] = np.frombuffer(data, '<f4', self._layout.size // 4)[words]
+        return template.write(stamp, self._inertial)
+
+    def _joints(self, template: Template, words: Indices, stamp: int, data: bytes) -> bytes:
         return template.write(stamp, np.frombuffer(data, '<f4', self._layout.size // 4)[words])
 
     def _foot_force(self, template: Template, index: int, stamp: int, data: bytes) -> bytes | None:

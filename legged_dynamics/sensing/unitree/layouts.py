@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib.util import find_spec
+
+from legged_dynamics.errors import LeggedDynamicsError
 
 GO = 'unitree_go/msg/LowState'
 HG = 'unitree_hg/msg/LowState'
@@ -33,3 +36,13 @@ def low_state_topic(types: Mapping[str, str], wanted: str) -> str:
     found = [name for name, type in types.items() if type in LAYOUTS]
     fast = [name for name in found if '/lf/' not in name] or found
     return wanted if wanted in found else fast[0] if len(fast) == 1 else ''
+
+
+def require_messages(*types: str) -> None:
+    """Refuse to go on without the package of at least one of these types."""
+    packages = [type.partition('/')[0] for type in types]
+    if not any(map(find_spec, packages)):
+        raise LeggedDynamicsError(
+            f"Unitree's message package {' or '.join(packages)} is not installed. Build and "
+            'source it from https://github.com/unitreerobotics/unitree_ros2.'
+        )
