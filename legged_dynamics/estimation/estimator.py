@@ -27,7 +27,7 @@ from legged_dynamics.sensing.samples import Sample
 from legged_dynamics.sensing.wire import SECOND
 
 GAP = 0.25  # s: after a longer one, the motion before it says nothing
-CORRECTION_PERIOD = 0.0195  # s: how often the feet correct the base
+CORRECTION_PERIOD = 0.0295  # s: how often the feet correct the base
 SLOW = 0.007  # s: they do so at every sample, if samples are this far apart
 STICTION = 0.1  # rad/s: below this speed, friction has no clear sign
 

@@ -39,8 +39,6 @@ class Dynamics:
     def __init__(self, robot: Robot, state: State | None = None) -> None:
         self.robot = robot
         self._model, self._data = robot.model, robot.model.createData()
-        # Kinematics keep their own data, which no other algorithm overwrites.
-        self._placed, self._moved = robot.model.createData(), robot.model.createData()
         self._q, self._v = pin.neutral(robot.model), np.zeros(robot.model.nv)
         self._quaternion = self._q[3:7]
         self._no_acceleration = np.zeros(robot.model.nv)
@@ -55,7 +53,7 @@ class Dynamics:
         self._drops = np.outer(self._radii, [0.0, 0.0, 1.0])
         self._trunk = robot.model.inertias[0]  # what a fixed base holds still
         # Live views of each contact frame's axes and origin.
-        self._poses = [self._placed.oMf[frame] for frame in self._frames]
+        self._poses = [self._data.oMf[frame] for frame in self._frames]
         self._views = [v for p in self._poses for v in (p.rotation.T.reshape(9), p.translation)]
         self._centroidal_views = self._data.com[0], self._data.hg.vector
         self._known: list[str] = []
@@ -82,7 +80,8 @@ class Dynamics:
 
     def placement(self, frame: int) -> pin.SE3:
         """Return a frame's pose in the world. `Robot.frame` gives a link's frame."""
-        return pin.SE3(self._kinematics().oMf[frame])
+        self._centre_jacobians  # noqa: B018 (it places the joints)
+        return pin.updateFramePlacement(self._model, self._data, frame)
 
     @_Term
     def mass_matrix(self) -> Array:
@@ -143,8 +142,7 @@ class Dynamics:
     @_Term
     def foot_frames(self) -> Array:
         """(feet, 4, 3): each contact frame's x, y and z axes, then its origin, in the world."""
-        pin.computeJointJacobians(self._model, self._placed, self._q)
-        pin.updateFramePlacements(self._model, self._placed)
+        self._centre_jacobians  # noqa: B018 (it places the frames)
         return np.concatenate(self._views).reshape(-1, 4, 3)
 
     @_Term
@@ -160,7 +158,7 @@ class Dynamics:
     @_Term
     def foot_jacobians(self) -> Array:
         """(feet, 6, nv): each foot's velocity at its contact point, then angular; world axes."""
-        centres = self._centre_jacobians().reshape(len(self._frames), 6, -1)
+        centres = self._centre_jacobians.reshape(len(self._frames), 6, -1)
         return self.robot.folded(self._lowered @ centres)
 
     @_Term
@@ -171,7 +169,7 @@ class Dynamics:
     @_Term
     def foot_drift(self) -> Array:
         """`J̇ q̇`, (feet, 6): the rate of `foot_jacobians @ q̇` when `q̈` is zero."""
-        model, data = self._model, self._moved
+        model, data = self._model, self._data
         pin.forwardKinematics(model, data, self._q, self._v, self._no_acceleration)
         centres = [
             pin.getFrameClassicalAcceleration(model, data, frame, WORLD_AXES).vector.copy()
@@ -188,7 +186,7 @@ class Dynamics:
     def generalized_force(self, wrenches: Array) -> Array:
         """Return `Σ J_iᵀ f_i` (nv,), for the feet's wrenches (feet, 6) in world axes."""
         about_centres = wrenches.ravel().dot(self._all_lowered)
-        return self.robot.folded(about_centres.dot(self._centre_jacobians()))
+        return self.robot.folded(about_centres.dot(self._centre_jacobians))
 
     @_Term
     def _centroidal(self) -> Array:
@@ -199,13 +197,10 @@ class Dynamics:
             both[:3], both[3:] = self.robot.with_trunk(both[:3]), self._about_com(both[3:])
         return both
 
-    def _kinematics(self) -> pin.Data:
-        """Return data with the frames placed, which finding the feet sees to."""
-        self.foot_frames  # noqa: B018
-        return self._placed
-
+    @_Term
     def _centre_jacobians(self) -> Array:
-        model, data = self._model, self._kinematics()
+        model, data = self._model, self._data
+        pin.computeJointJacobians(model, data, self._q)
         rows = [pin.getFrameJacobian(model, data, frame, WORLD_AXES) for frame in self._frames]
         return np.concatenate(rows).reshape(-1, model.nv)
 

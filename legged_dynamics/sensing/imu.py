@@ -38,9 +38,9 @@ class ImuInput(Input[ImuSample]):
         self._has_gyroscope = self._has_accelerometer = self._has_orientation = False
         self._attitude: Array | None = None
 
-    def mean(self, start: int, end: int, newest: ImuSample) -> ImuSample:
+    def _merge(self, samples: list[ImuSample]) -> ImuSample:
         """Average a fast IMU between two joint samples, so that impacts are not aliased."""
-        samples = self.since(start, end) or [newest]
+        newest = samples[-1]
         rate = np.mean([sample.angular_velocity for sample in samples], axis=0)
         readings = [s.acceleration for s in samples if s.acceleration is not None]
         acceleration = np.mean(readings, axis=0) if readings else None

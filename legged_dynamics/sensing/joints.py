@@ -28,7 +28,9 @@ class Joints:
 
     def __init__(self, robot: Robot, parameters: Parameters) -> None:
         own = parameters.joints
-        self.trigger: Stream[JointReading] = Stream(own.topic, 'joints', parameters.input_timeout)
+        self.trigger: Stream[JointReading] = Stream(
+            own.topic, 'joints', parameters.input_timeout, 0
+        )
         self.others: dict[object, Stream[JointReading]] = {}
         self.clock = JointClock()
         self._robot, self._own, self._timeout = robot, own, parameters.input_timeout

@@ -51,7 +51,7 @@ class Sensors:
 
         self.pending: JointReading | None = None
         self.awaited: list[Stream[Any]] = []
-        self._slack = self._pace = self._previous = 0
+        self._slack = self._pace = 0
 
     def receive(self, topic: str, data: bytes, arrival: int) -> None:
         """Take in a message that arrived at a time in ns, and answer if a sample is complete."""
@@ -106,12 +106,8 @@ class Sensors:
         sample = self.joints.sample(reading, slack)
         imu = self.imu.at(stamp, slack)
         odometry = self.odometry.at(stamp, slack) if self.odometry.count else None
-        previous, self._previous = self._previous, stamp
         if sample is None:
             return
-        if imu and 0 < 3 * self.imu.period < 4 * slack and previous < stamp:
-            margin = self.imu.period >> 1
-            imu = self.imu.mean(max(previous, stamp - 4 * slack) + margin, stamp + margin, imu)
         sample.imu, sample.odometry = imu, odometry
         self._feet.fill(sample, slack)
         self._on_sample(sample)

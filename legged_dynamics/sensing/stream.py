@@ -17,7 +17,7 @@ MEMORY = 2 * SECOND  # how long a dropped message stays in the diagnostics
 class Stream(Timeline, Generic[Value]):
     """`key` is the input's parameter group, such as `imu`, which messages name as the cure."""
 
-    def __init__(self, topic: str, key: str, timeout: float) -> None:
+    def __init__(self, topic: str, key: str, timeout: float, history: int = HISTORY) -> None:
         super().__init__()
         self.topic, self.key = topic, key
         self.dropped = 0
@@ -25,7 +25,7 @@ class Stream(Timeline, Generic[Value]):
         self.fresh = False  # whether the last joint sample found a value here
         self._problem_arrival = 0
         self._timeout = round(timeout * SECOND)
-        self._history: deque[tuple[int, Value]] = deque(maxlen=HISTORY)
+        self._history: deque[tuple[int, Value]] = deque(maxlen=history)
         self._credit = TRUST
         self._owed = self._owed_by = 0  # a stamp that a sample lacked, and its last prompt arrival
 
@@ -74,27 +74,29 @@ class Stream(Timeline, Generic[Value]):
         return 2 * self._credit > TRUST
 
     def at(self, stamp: int, slack: int) -> Value | None:
-        """Return the newest value up to a stamp, give or take `slack`, unless it is stale."""
-        if stamp == self.stamp and self._history:
-            self.fresh = True
-            return self._history[-1][1]
-        latest = stamp + min(slack, self.period >> 1 or slack)
-        for taken, value in reversed(self._history):
-            if taken <= latest:
-                self.fresh = stamp - taken <= self._timeout or stamp - taken <= self.lifetime
-                return value if self.fresh else None
-        self.fresh = False
-        return None
+        """Return the newest value up to a stamp, give or take `slack`, unless it is stale.
 
-    def since(self, start: int, end: int) -> list[Value]:
-        """Return the values stamped after `start`, up to `end`."""
+        Older values are forgotten, so the stamps asked for must rise.
+        """
+        history = self._history
+        if stamp == self.stamp and len(history) == 2:  # in step with the joints
+            del history[0]
+            self.fresh = True
+            return history[0][1]
+        latest = stamp + min(slack, self.period >> 1 or slack)
         values = []
-        for taken, value in reversed(self._history):
-            if taken <= start:
-                break
-            if taken <= end:
-                values.append(value)
-        return values
+        while len(history) > 1 and history[1][0] <= latest:
+            history.popleft()
+            values.append(history[0])
+        self.fresh = bool(history) and stamp - self.lifetime <= history[0][0] <= latest
+        if not self.fresh:
+            return None
+        recent = [value for taken, value in values if taken > stamp - 2 * slack]
+        return self._merge(recent) if len(recent) > 1 else history[0][1]
+
+    def _merge(self, values: list[Value]) -> Value:
+        """Return one value for those of a fast input that came within one joint period."""
+        return values[-1]
 
     def status(self, joints: Timeline, now: int) -> Status:
         """Report on this input, as seen from the joints' timeline at arrival time `now`."""
