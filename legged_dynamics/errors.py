@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType
 
 # By name, because installing an extra itself would put PyPI's Pinocchio over that of ROS.
@@ -45,3 +46,9 @@ def require(module: str, extra: str) -> ModuleType:
             f"{error.name} is not installed (the '{extra}' extra). "
             f'Run: pip install {EXTRAS[extra]}'
         ) from None
+
+
+def require_ros() -> None:
+    """Say in one line if there is no ROS to reach a running robot with."""
+    if not find_spec('rclpy'):
+        raise LeggedDynamicsError("ROS 2 is not installed. Source it, or run 'make setup'.")

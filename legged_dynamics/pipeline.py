@@ -16,7 +16,8 @@ from legged_dynamics.status import Status
 class Pipeline:
     """Serialised messages go in, and `on_estimate` is called for each sound joint sample.
 
-    While the base's own input is stale there is no estimate, and `on_stale` is called instead.
+    While the base's own input is stale, or a check finds the joints or the IMU wrong, there is no
+    estimate, and `on_stale` is called instead.
     """
 
     def __init__(
@@ -57,6 +58,9 @@ class Pipeline:
         estimator.sources.distrust = monitor.distrust
         if monitor.distrust == estimate.source:
             estimate.wrenches = estimate.torques = estimate.external_torques = None
-        self._on_estimate(estimate)
+        if monitor.halted:
+            self._on_stale(sample)
+        else:
+            self._on_estimate(estimate)
         if estimator.correct(estimate):
             monitor.review(estimate)

@@ -1,5 +1,16 @@
-"""The cheap checks that run all the time, and stop forces that cannot be right."""
+"""The cheap checks that run all the time, and stop outputs that cannot be right.
 
+They only tell that an input is wrong. `legged-dynamics check` finds out how, and gives the cure.
+"""
+
+import math
+from operator import gt
+
+from legged_dynamics.diagnosis.reach import leg_joints, widest
+from legged_dynamics.diagnosis.running.doubt import Doubt
+from legged_dynamics.diagnosis.running.hits import Hits
+from legged_dynamics.diagnosis.running.stuck import Stuck
+from legged_dynamics.diagnosis.running.support import Support
 from legged_dynamics.estimation.estimate import Estimate
 from legged_dynamics.model import Robot
 from legged_dynamics.parameters import Parameters
@@ -7,35 +18,100 @@ from legged_dynamics.sensing.wire import SECOND
 from legged_dynamics.status import Level, Status
 
 PULL = 0.3  # of a foot's even share of the weight: more than a sensor's offset
-HOLD = SECOND // 2  # outlasts a swing, in which a flipped sensor looks sound
+RINGING = SECOND // 50  # a shorter pull is a sensor ringing after an impact
+HOLD = 8 * SECOND // 10  # outlasts a swing, in which a flipped sensor looks sound
+LONGEST_STEP = 0.1  # s that one review may count for
+ADVICE = 'Run `legged-dynamics check`.'
 
 
 class Monitor:
     def __init__(self, robot: Robot, parameters: Parameters) -> None:
         self.distrust = ''  # `wrenches` or `efforts`, while a check finds them wrong
-        self._feet = [foot.name for foot in robot.feet]
+        self.halted = False  # while the joints or the IMU are wrong, and so every output
+        self._robot, self._legs = robot, leg_joints(robot)
         self._pull = -PULL * robot.weight / len(robot.feet)
-        self._fault, self._found = '', 0
+        self._pulled_from = self._pulled_until = self._reviewed = 0
+        self._widest = widest(robot).tolist()
+        self._degrees, self._pulling = Doubt('joints'), Doubt('wrenches')
+        self._support, self._hits = Support(robot), Hits(robot)
+
+        feet, names = robot.feet, robot.joint_names
+        self._wrenches = Stuck(
+            'wrenches',
+            [f"The wrench of '{foot.name}'" for foot in feet],
+            [list(foot.joints) for foot in feet],
+            [math.inf] * len(feet),
+        )
+        self._efforts = Stuck(
+            'efforts',
+            [f"The effort of '{name}'" for name in names],
+            [[joint] * (joint in self._legs) for joint in range(len(names))],
+            robot.effort_limits.tolist(),
+        )
+        # The most basic first, as each makes those after it fail too.
+        imu, *forces = self._support.doubts
+        stuck = self._wrenches.doubt, self._efforts.doubt
+        self._doubts = self._degrees, imu, self._pulling, *stuck, *forces
 
     def screen(self, estimate: Estimate) -> None:
         """Check a sample before its answer goes out."""
-        if estimate.measured_wrenches is None:
-            return
-        normal = estimate.measured_wrenches[:, 2].tolist()
-        if (least := min(normal)) < self._pull:
-            foot = self._feet[normal.index(least)]
-            self._fault = (
-                f"The ground pulls '{foot}' down with {-least:.0f} N. If its sensor gives the "
-                f"foot's wrench on the ground, set 'wrench.{foot}.scale: -1'."
-            )
-            self.distrust, self._found = 'wrenches', estimate.stamp
-        elif not 0 <= estimate.stamp - self._found < HOLD:
-            self.distrust = ''
+        if not self._reviewed:
+            self._check_positions(estimate)
+            self._conclude()
+        wrenches = estimate.measured_wrenches
+        if wrenches is not None and min(wrenches[:, 2].tolist()) < self._pull:
+            self._pulled(estimate.stamp, wrenches[:, 2].tolist())
+        elif self._pulling.message:
+            lasted = self._pulled_until - self._pulled_from
+            if lasted < RINGING or not 0 <= estimate.stamp - self._pulled_until < HOLD:
+                self._pulling.message = ''
+                self._conclude()
 
     def review(self, estimate: Estimate) -> None:
-        """Run the slower checks, about a hundred times a second, after the answer is out."""
+        """Run the slower checks, some fifty times a second, after the answer is out."""
+        sample = estimate.sample
+        dt = min(max(sample.stamp - self._reviewed, 0) / SECOND, LONGEST_STEP)
+        dt, self._reviewed = dt if self._reviewed else 0.0, sample.stamp
+        self._check_positions(estimate)
+        wrenches, efforts = sample.wrenches, sample.efforts
+        self._wrenches.review([] if wrenches is None else wrenches[:, 2].tolist(), sample)
+        self._efforts.review([] if efforts is None else efforts.tolist(), sample)
+        self._support.review(estimate, dt)
+        self._hits.review(estimate, dt)
+        self._conclude()
 
     def statuses(self) -> list[Status]:
-        if self.distrust:
-            return [Status('checks', Level.ERROR, self._fault)]
-        return [Status('checks', Level.OK, 'OK')]
+        """Return `checks`, and `collision` while the sensors can feel one."""
+        status = Status('checks', Level.OK, 'OK')
+        if doubt := next((doubt for doubt in self._doubts if doubt.message), None):
+            message = f'Nothing is published. {doubt.message}' if self.halted else doubt.message
+            level = Level.ERROR if doubt.about else Level.WARN
+            status = Status('checks', level, f'{message} {ADVICE}')
+        trusted = self._hits.possible and not (self.halted or self.distrust)
+        return [status, self._hits.status()] if trusted else [status]
+
+    def _conclude(self) -> None:
+        doubted = [doubt.about for doubt in self._doubts if doubt.message]
+        self.halted = 'joints' in doubted or 'imu' in doubted
+        self.distrust = 'wrenches' if 'wrenches' in doubted else 'efforts' * ('efforts' in doubted)
+
+    def _check_positions(self, estimate: Estimate) -> None:
+        positions = estimate.sample.positions.tolist()
+        self._degrees.message = ''
+        if any(beyond := list(map(gt, map(abs, positions), self._widest))):
+            joint = beyond.index(True)
+            self._degrees.message = (
+                f"'{self._robot.joint_names[joint]}' cannot be at {positions[joint]:.4g} rad. "
+                "If that is degrees, set 'joints.position_scale'."
+            )
+
+    def _pulled(self, stamp: int, normal: list[float]) -> None:
+        if not self._pulling.message:
+            self._pulled_from = stamp
+        self._pulled_until = stamp
+        foot = self._robot.feet[normal.index(min(normal))].name
+        self._pulling.message = (
+            f"The ground pulls '{foot}' down with {-min(normal):.0f} N. If its sensor gives the "
+            f"foot's wrench on the ground, set 'wrench.{foot}.scale: -1'."
+        )
+        self.distrust = 'wrenches'

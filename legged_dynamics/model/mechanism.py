@@ -192,6 +192,12 @@ class Mechanism:
             frame = self.model.frames[self.frame(payload.link or self.base_link)]
         except ConfigError as error:
             raise ConfigError(f"'payload.link': {error}") from None
+        inertias = self.model.inertias
+        for joint in range(len(inertias)):  # this way Pinocchio lets impossible inertias through
+            if inertias[joint].mass and parameters.mass_scale != 1.0:
+                scaled = inertias[joint].toDynamicParameters() * parameters.mass_scale
+                inertias[joint] = pin.Inertia.FromDynamicParameters(scaled)
+        inertias[frame.parentJoint].lever += frame.placement.rotation @ payload.com_shift
         if payload.mass:
             body = self.model.inertias[frame.parentJoint]
             if body.mass + payload.mass <= 0.0:

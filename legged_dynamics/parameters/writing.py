@@ -31,7 +31,7 @@ def config_text(heading: Iterable[str], settings: Iterable[Setting]) -> str:
     for setting in settings:
         lines += _comment(setting.comment, '    ')
         lines += _comment(setting.guess and f'GUESS: {setting.guess}', '    ')
-        lines.append(f'    {_yaml(setting.name)}: {_yaml(setting.value)}')
+        lines.append(f'    {yaml_value(setting.name)}: {yaml_value(setting.value)}')
     return '\n'.join(lines) + '\n'
 
 
@@ -40,9 +40,10 @@ def _comment(text: str, indent: str) -> list[str]:
     return [f'{indent}# {line}' for line in textwrap.wrap(printable, 97 - len(indent))]
 
 
-def _yaml(value: Any) -> str:
+def yaml_value(value: Any) -> str:
+    """Return a value as a config would hold it."""
     if isinstance(value, list | tuple):
-        return f'[{", ".join(map(_yaml, value))}]'
+        return f'[{", ".join(map(yaml_value, value))}]'
     if isinstance(value, float):
         return np.format_float_positional(value, trim='0')
     if not isinstance(value, str):
