@@ -4,12 +4,11 @@ import argparse
 import os
 import sys
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from legged_dynamics.cli.scoreboard import TYPES, Scoreboard
-from legged_dynamics.errors import LeggedDynamicsError, require
+from legged_dynamics.errors import LeggedDynamicsError, require, require_ros
 from legged_dynamics.model import Robot, load_robot
 from legged_dynamics.parameters import Parameters, load_parameters, shipped_configs
 from legged_dynamics.parameters.files import read_values
@@ -38,8 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Walk the course, and return 1 if the robot fell or strayed."""
-    if not find_spec('rclpy'):
-        raise LeggedDynamicsError("ROS 2 is not installed. Source it, or run 'make demo'.")
+    require_ros()
     require('mujoco', 'simulation')
     require('legged_dynamics.recording.analysis', 'bags')
     values = _values(arguments)

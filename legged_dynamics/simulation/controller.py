@@ -9,7 +9,7 @@ import pinocchio as pin
 from legged_dynamics.arrays import Array, Mask
 from legged_dynamics.model import Dynamics, Robot, State
 from legged_dynamics.planning import Reference
-from legged_dynamics.simulation.inverse_dynamics import InverseDynamics
+from legged_dynamics.simulation.inverse_dynamics import InverseDynamics, rolls
 
 
 class Task(NamedTuple):
@@ -24,7 +24,7 @@ SWING = Task(3.0, 6.0)
 HEIGHT = Task(3.0, 3.0)
 PENDULUM = Task(1.0)
 COP = Task(3.0)
-TRUNK = Task(1.0, 4.0)
+TRUNK = Task(0.2, 4.0)  # light, so that the trunk takes up the swinging legs' momentum
 POSTURE = Task(0.3, 4.0)
 LEG_POSTURE = 0.07  # share of the posture's weight on leg joints, which the feet mostly decide
 SOLE = 0.33  # share of a foot's weight on its orientation
@@ -94,8 +94,12 @@ class Controller:
             turning = np.array([0, 0, reference.foot_turnings[foot]])
             wanted[foot, 3:] = self._servo(SWING, error, turning - twists[foot, 3:])
         wanted[reference.contacts] = self._servo(STANCE, 0.0, -twists[reference.contacts])
-        self._tasks[self._feet] = dynamics.foot_jacobians.reshape(-1, self._robot.nv)
-        self._targets[self._feet] = (wanted - dynamics.foot_drift).ravel()
+        tasks = self._tasks[self._feet].reshape(dynamics.foot_jacobians.shape)
+        tasks[:], targets = dynamics.foot_jacobians, wanted - dynamics.foot_drift
+        for foot in self._flat:  # into the sole's axes, where roll has a row of its own
+            tasks[foot, 3:] = dynamics.foot_rotations[foot].T @ tasks[foot, 3:]
+            targets[foot, 3:] = targets[foot, 3:] @ dynamics.foot_rotations[foot]
+        self._targets[self._feet] = targets.ravel()
 
     def _follow_pendulum(self, reference: Reference) -> None:
         mass, gravity, dynamics = self._robot.mass, self._robot.gravity, self._dynamics
@@ -128,7 +132,8 @@ class Controller:
         weights = [*(POSTURE.weight * leg * np.where(self._legs, LEG_POSTURE, 1))]
         for foot, stands in zip(robot.feet, contacts, strict=True):
             weight = (STANCE if stands else SWING).weight
-            weights += [weight] * 3 + [weight * leg * SOLE * foot.flat] * 3
+            sole = weight * leg * SOLE * foot.flat
+            weights += [weight] * 3 + [sole * rolls(foot), sole, sole]
         if robot.floating:
             weights += [PENDULUM.weight] * 2 + [HEIGHT.weight] + [COP.weight] * 2
             weights += [TRUNK.weight * leg] * 3

@@ -100,9 +100,14 @@ class InverseDynamics:
         return np.minimum(np.maximum(torques, -robot.effort_limits), robot.effort_limits)
 
 
+def rolls(foot: Foot) -> bool:
+    """Tell whether a sole can be rolled at will. A leg of five joints has no ankle for that."""
+    return len(foot.joints) >= 6
+
+
 def _lengths(foot: Foot) -> list[float]:
     """Return what makes each entry of a foot's wrench comparable with a force."""
-    length, width = foot.size
+    length, width = foot.size[0], foot.size[1] * (1 if rolls(foot) else 0.01)
     return [1.0, 1.0, 1.0, width / 4, length / 4, length] if foot.flat else [1.0, 1.0, 1.0]
 
 
