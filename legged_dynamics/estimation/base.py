@@ -55,10 +55,12 @@ class Base:
     ) -> None:
         """Set the base from the followed mount: its velocity in world axes, its rate in its own."""
         x, y, z, a, b, c, w = self._placement
-        qx, qy, qz, qw = base = product(orientation, (-a, -b, -c, w))
+        base = orientation
+        if a or b or c:
+            base, rate = product(orientation, (-a, -b, -c, w)), rotated((a, b, c, w), *rate)
+        (qx, qy, qz, qw), (wx, wy, wz) = base, rate
         px, py, pz = rotated(base, x, y, z)
         vx, vy, vz = rotated((-qx, -qy, -qz, qw), *velocity)
-        wx, wy, wz = rotated((a, b, c, w), *rate)
         self.pose = np.array(
             (position[0] - px, position[1] - py, position[2] - pz, qx, qy, qz, qw)
         )

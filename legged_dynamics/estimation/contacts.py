@@ -29,9 +29,8 @@ class Contacts:
 
     def from_forces(self, normal: Sequence[float], limits: tuple[float, float]) -> list[bool]:
         land, lift = limits[0] * self._weight, limits[1] * self._weight
-        self.down = [
-            force > (lift if down else land) for force, down in zip(normal, self.down, strict=True)
-        ]
+        before = self.down
+        self.down = [force > (lift if before[i] else land) for i, force in enumerate(normal)]
         return self.down
 
     def from_estimates(self, normal: Sequence[float], dynamics: Dynamics) -> list[bool]:

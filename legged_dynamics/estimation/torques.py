@@ -16,35 +16,37 @@ class Torques:
     def __init__(self, robot: Robot) -> None:
         self._joints = slice(6 * robot.floating, None)
         self._impact = (IMPACT * robot.weight * robot.leg_length) ** 2
-        self._zeros = np.zeros(len(robot.joint_names))
+        self._notable = 0.2 * self._impact
         self._stamp = 0
-        self._needed = self._pushed = self._torques = self._external = self._zeros
+        self._needed = self._pushed = self._torques = self._external = np.zeros(
+            len(robot.joint_names)
+        )
 
     def update(
         self, sample: Sample, source: str, needed: Array, pushed: Array, dt: float
     ) -> tuple[Array, Array | None]:
         """Return the torques and the external ones, from `M q̈ + h` and the feet's `Jᵀf`."""
-        needed, pushed = needed[self._joints], pushed[self._joints]
-        torques, efforts = needed - pushed, sample.efforts
+        torques, efforts = (needed - pushed)[self._joints], sample.efforts
         if source != 'wrenches':
             if source == 'efforts' and efforts is not None:
                 torques = np.where(sample.measured_efforts, efforts, torques)
             return torques, None
 
         follows = 0 < sample.stamp - self._stamp < 1.5e9 * dt
-        if follows:
+        if follows and (leap := (pushed - self._pushed)[self._joints]).dot(leap) > self._notable:
             # At an impact both terms leap and nearly cancel. What they leave is mostly the error
             # in their timing, since no motor changes its torque that fast.
-            opposed = np.maximum((needed - self._needed) * (pushed - self._pushed), self._zeros)
-            if opposed.dot(opposed) > (0.01 * self._impact) ** 2:
-                torques += (self._torques - torques) * opposed / (opposed * 1.2 + self._impact)
+            opposed = np.maximum((needed - self._needed)[self._joints] * leap, 0.0)
+            torques += (self._torques - torques) * opposed / (opposed * 1.2 + self._impact)
         self._stamp, self._needed, self._pushed = sample.stamp, needed, pushed
         self._torques = torques
         if efforts is None:
             return torques, None
         # The first-order momentum observer, in the form that no gap can make unstable.
         external = torques - efforts
+        if not all(sample.measured_efforts.tolist()):
+            external *= sample.measured_efforts
         if follows:
             external += (self._external - external) * math.exp(-EXTERNAL_BANDWIDTH * dt)
         self._external = external
-        return torques, external * sample.measured_efforts
+        return torques, external

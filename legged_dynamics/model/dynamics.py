@@ -103,7 +103,7 @@ class Dynamics:
         """`h = C q̇ + G`, (nv,). Joint friction is not in it."""
         return self.robot.folded(pin.nonLinearEffects(self._model, self._data, self._q, self._v))
 
-    @_Term
+    @property
     def com(self) -> Array:
         """The centre of mass in the world, (3,)."""
         return self._centroidal[:3]
@@ -127,7 +127,7 @@ class Dynamics:
         )
         return self._about_com(rate.vector.copy())
 
-    @_Term
+    @property
     def centroidal_momentum(self) -> Array:
         """`A q̇`, (6,)."""
         return self._centroidal[3:]

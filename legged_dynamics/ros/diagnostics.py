@@ -67,4 +67,4 @@ class Diagnostics:
         self._logged[status.name] = status.level
         self._quiet[status.name] = now + pause, min(2 * pause, 600 * SECOND)
         severity = LoggingSeverity.WARN if status.level else LoggingSeverity.INFO
-        log(self._node, severity, f'{status.name}: {status.message}')
+        log(self._node, f'{status.name}: {status.message}', severity)

@@ -24,11 +24,13 @@ MATRICES = (
     'contact_jacobian',
 )
 
+Writer = Callable[[Estimate], bytes | None]  # nothing where an input is stale
+
 
 @dataclass(frozen=True, slots=True)
 class Output:
     type: str
-    write: Callable[[Estimate], bytes | None]  # nothing where an input is stale
+    write: Writer
 
 
 def coordinates(robot: Robot) -> bytes:
@@ -44,11 +46,11 @@ def outputs(robot: Robot, parameters: Parameters, world: str) -> dict[str, Outpu
     numbers: dict[str, tuple[Template, Callable[[Estimate], Array | None]]] = {
         'estimated_torques': (torques, attrgetter('torques')),
         'external_torques': (torques, attrgetter('external_torques')),
-        'com': (point, attrgetter('com')),
+        'com': (point, attrgetter('dynamics.com')),
         'cop': (point, attrgetter('cop')),
         'capture_point': (point, attrgetter('capture_point')),
-        'centroidal_momentum/linear': (vector, lambda estimate: estimate.momentum[:3]),
-        'centroidal_momentum/angular': (vector, lambda estimate: estimate.momentum[3:]),
+        'centroidal_momentum/linear': (vector, lambda e: e.dynamics.centroidal_momentum[:3]),
+        'centroidal_momentum/angular': (vector, lambda e: e.dynamics.centroidal_momentum[3:]),
         'contacts': (wire.joint_state(feet, 'position', 'effort'), _contacts),
         'odometry': (Template(wire.ODOMETRY, [world, base]), _odometry),
     }

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 
@@ -10,10 +10,11 @@ from legged_dynamics.estimation.estimate import Estimate
 from legged_dynamics.model import Robot
 from legged_dynamics.pipeline import Pipeline
 from legged_dynamics.ros import dynamics_messages
+from legged_dynamics.ros.dynamics_messages import Writer
 from legged_dynamics.ros.feed import Feed
 from legged_dynamics.ros.model_errors import model_errors_output
 from legged_dynamics.ros.runtime import Runtime, run_node
-from legged_dynamics.ros.transport import RECOUNT
+from legged_dynamics.ros.transport import RECOUNT, log
 from legged_dynamics.ros.unitree_bridge import UnitreeBridge
 from legged_dynamics.sensing import wire
 from legged_dynamics.status import Status
@@ -23,15 +24,15 @@ class DynamicsNode:
     def __init__(self, runtime: Runtime, robot: Robot) -> None:
         self._robot, self._parameters = robot, runtime.parameters
         if self._parameters.tf != 'none' and not find_spec('tf2_msgs'):
-            runtime.node.get_logger().info('tf2_msgs is not installed, so no TF is published.')
+            log(runtime.node, 'tf2_msgs is not installed, so no TF is published.')
             self._parameters = replace(self._parameters, tf='none')
         for guess in robot.guesses:
-            runtime.node.get_logger().info(guess)
+            log(runtime.node, guess)
 
         self._pipeline = Pipeline(robot, self._parameters, self._publish)
         self._use_frame('')
         self._outlets = {t: runtime.advertise(o.type, t) for t, o in self._outputs.items()}
-        self._wanted: list[tuple[Callable[[Estimate], bytes | None], Callable[[bytes], None]]] = []
+        self._wanted: Sequence[Sequence[tuple[Writer, Callable[[bytes], None]]]] = ()
         order = runtime.advertise(wire.JOINT_STATE, 'dynamics/coordinates', latched=True)
         order.publish(dynamics_messages.coordinates(robot))
         self._bridge = (
@@ -53,15 +54,18 @@ class DynamicsNode:
             self._use_frame(odometry.world_frame)
         if (now := time.monotonic_ns()) >= self._recount:
             self._recount = now + RECOUNT
-            self._wanted = [
+            wanted = [
                 (self._outputs[topic].write, outlet.publish)
                 for topic, outlet in self._outlets.items()
                 if outlet.subscribers()
             ]
-        # Published back to back, they wake the middleware's own thread only once.
-        for data, publish in [(write(estimate), publish) for write, publish in self._wanted]:
-            if data:
-                publish(data)
+            # The most urgent goes at once. The rest go back to back, which wakes the
+            # middleware's own thread only once.
+            self._wanted = wanted[:1], wanted[1:]
+        for batch in self._wanted:
+            for data, publish in [(write(estimate), publish) for write, publish in batch]:
+                if data:
+                    publish(data)
 
     def _health(self) -> list[Status]:
         inlets = self.feed.inlets

@@ -104,7 +104,7 @@ class Waiter:
         return bool(self._set.get_ready_entities('service'))
 
 
-def log(node: Node, severity: LoggingSeverity, line: str) -> None:
+def log(node: Node, line: str, severity: LoggingSeverity = LoggingSeverity.INFO) -> None:
     """Log a line. rclpy's logger first inspects the stack, which stalls a node for 30 ms."""
     name = node.get_logger().name
     rclpy_implementation.rclpy_logging_rcutils_log(severity, name, line, '', '', 0)

@@ -67,8 +67,7 @@ class Sensors:
         last_arrival = trigger.arrival
         if reading := self.joints.receive(data, arrival, self.flush):
             self.pending = reading
-            self._slack = trigger.period >> 1
-            self._pace = max(trigger.period, min(arrival - last_arrival, 20 * trigger.period))
+            self._slack, self._pace = trigger.period >> 1, arrival - last_arrival
 
     def pull(self, queues: Mapping[str, Callable[[], tuple[bytes, int] | None]]) -> None:
         """Take from each input's queue what the pending sample needs, and answer if complete."""
@@ -91,7 +90,8 @@ class Sensors:
         for streams in (self._inputs, self.joints.others.values()):
             for stream in streams:
                 if 0 < stream.stamp < stamp:
-                    prompt_until = trigger.arrival + int(PROMPT * self._pace)
+                    pace = max(trigger.period, min(self._pace, 20 * trigger.period))
+                    prompt_until = trigger.arrival + int(PROMPT * pace)
                     if stream.awaits(stamp, self._slack, prompt_until):
                         self.awaited.append(stream)
         if not self.awaited:

@@ -48,7 +48,8 @@ class Stream(Timeline, Generic[Value]):
             self._history.pop()
         self._history.append((stamp, value))
         if not self._owed:
-            self._credit += self._credit < TRUST
+            if self._credit < TRUST:
+                self._credit += 1
         elif stamp >= self._owed or stamp < newest:
             step = 1 if arrival <= self._owed_by else -1
             self._credit, self._owed = min(max(self._credit + step, 0), TRUST), 0
@@ -60,7 +61,8 @@ class Stream(Timeline, Generic[Value]):
 
     def lacks(self, stamp: int, slack: int) -> bool:
         """Tell whether a message that is yet to be read could suit this stamp better."""
-        return not stamp - min(slack, self.period >> 1) <= self.stamp <= stamp + JUMP
+        behind = stamp - self.stamp
+        return behind > slack or behind > self.period >> 1 or behind < -JUMP
 
     def awaits(self, stamp: int, slack: int, prompt_until: int) -> bool:
         """Tell whether the next message belongs to this stamp and usually comes promptly."""
