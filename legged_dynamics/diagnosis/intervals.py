@@ -77,6 +77,7 @@ def _half_way(first: State, last: State) -> State:
     pose = (first.base_pose + last.base_pose) / 2
     if first.base_pose[3:].dot(last.base_pose[3:]) < 0.0:  # either sign is the same rotation
         pose[3:] = (last.base_pose[3:] - first.base_pose[3:]) / 2
+    pose[3:] /= math.hypot(*pose[3:].tolist())
     turned = (last.positions - first.positions + math.pi) % math.tau - math.pi
     return State(
         pose,

@@ -152,7 +152,7 @@ class ModelErrors:
         verdict = (
             f'The simplest model that holds {within} is the {simplest}.'
             if simplest
-            else f'No model holds {within}, which points at the URDF or the sensors: run `check`.'
+            else f'No model holds {within}. `calibrate` may tell why the forces miss the motion.'
         )
         verdict += f' {self._judged("LIP", rms)}'
         if self._source == 'model':
