@@ -9,14 +9,12 @@ The observer runs on `Δq̇` rather than `Δp`, where each joint's noise is its 
 then give `τ`, efforts give `f`, and both together leave the external torques.
 """
 
-import numpy as np
-
 from legged_dynamics.arrays import Array
 from legged_dynamics.estimation.base import Base, OdometryBase
-from legged_dynamics.estimation.contacts import ESTIMATED, MEASURED, Contacts
+from legged_dynamics.estimation.contacts import Contacts, LoadCells
 from legged_dynamics.estimation.estimate import Estimate
 from legged_dynamics.estimation.footing import FootingBase
-from legged_dynamics.estimation.forces import EffortForces, MeasuredForces, ModelForces
+from legged_dynamics.estimation.forces import EffortForces, MeasuredForces, ModelForces, grounded
 from legged_dynamics.estimation.inertial import InertialBase
 from legged_dynamics.estimation.motion import Motion
 from legged_dynamics.estimation.sources import Sources
@@ -29,7 +27,6 @@ from legged_dynamics.sensing.wire import SECOND
 GAP = 0.25  # s: after a longer one, the motion before it says nothing
 CORRECTION_PERIOD = 0.0295  # s: how often the feet correct the base
 SLOW = 0.007  # s: they do so at every sample, if samples are this far apart
-STICTION = 0.1  # rad/s: below this speed, friction has no clear sign
 
 BASES = {base.source: base for base in (Base, FootingBase, InertialBase, OdometryBase)}
 
@@ -42,6 +39,8 @@ class Estimator:
         self._robot, self._joints = robot, slice(6 * robot.floating, None)
         self._dynamics, self._motion = Dynamics(robot), Motion(robot)
         self._contacts, self._torques = Contacts(robot), Torques(robot)
+        self._lowest, self._cells = Contacts(robot), LoadCells(robot)
+        self._normal = [0.0] * len(robot.feet)  # by efforts or kinematics, to teach the load cells
         self._measured = MeasuredForces(robot, parameters)
         self._from_efforts = EffortForces(robot)
         self._from_model = ModelForces(robot, parameters.friction_coefficient)
@@ -72,11 +71,10 @@ class Estimator:
         base.advance(sample, velocities, dt)
         state = State(base.pose, base.twist, sample.positions, velocities)
         dynamics = self._dynamics.update(state)
-        acceleration = motion.acceleration(base.step, dt)
+        acceleration = motion.acceleration(base.step)
         needed = dynamics.inverse_dynamics(acceleration)
         if self._rubs:
-            robot, sliding = self._robot, np.tanh(velocities / STICTION)
-            needed[self._joints] += robot.friction * sliding + robot.damping * velocities
+            needed[self._joints] += self._robot.losses(velocities)
 
         measured = None
         if sample.wrenches is not None:
@@ -86,8 +84,11 @@ class Estimator:
         if not sound:
             return Estimate(sample, state, acceleration, dynamics, source, measured, *[None] * 3)
 
-        pushed = dynamics.generalized_force(wrenches)
-        torques, external = self._torques.update(sample, source, needed, pushed, dt)
+        if source == 'efforts' and all(sample.measured_efforts.tolist()):
+            torques, external = sample.efforts, None
+        else:
+            pushed = dynamics.generalized_force(wrenches)
+            torques, external = self._torques.update(sample, source, needed, pushed, dt)
         return Estimate(
             sample, state, acceleration, dynamics, source, measured, wrenches, torques, external
         )
@@ -99,6 +100,8 @@ class Estimator:
             return False
         self._corrected = estimate.stamp
         self._motion.learn(estimate.sample)
+        if estimate.sample.loads is not None:
+            self._cells.learn(estimate.sample.loads, self._normal)
         self._base.correct(estimate.sample, self._dynamics, self._wrenches, dt)
         return True
 
@@ -108,25 +111,20 @@ class Estimator:
         contacts, dynamics = self._contacts, self._dynamics
         if source == 'wrenches':
             assert measured is not None
-            down = contacts.from_forces(measured[:, 2].tolist(), MEASURED)
-            wrenches = measured.copy()
-            for foot, standing in enumerate(down):
-                if not standing:
-                    wrenches[foot] = 0.0
-            return wrenches
+            return grounded(measured, contacts.from_sensors(measured[:, 2].tolist()))
         if source == 'efforts':
             assert sample.efforts is not None
-            unexplained = needed.copy()
+            solver, unexplained = self._from_efforts, needed.copy()
             unexplained[self._joints] -= sample.efforts
-            normal = self._from_efforts.weigh(unexplained, sample.measured_efforts, dynamics)
+            self._normal = normal = solver.weigh(unexplained, sample.measured_efforts, dynamics)
             if sample.loads is not None:
-                down = contacts.from_loads(sample.loads.tolist(), normal)
-            elif sample.hidden_motion:
-                down = contacts.from_forces(normal, ESTIMATED)
-            else:
-                down = contacts.from_estimates(normal, dynamics)
-            return self._from_efforts.solve(down)
-        if sample.loads is None:
-            return self._from_model(needed, contacts.from_kinematics(dynamics), dynamics)
-        down = contacts.from_forces(sample.loads.tolist(), MEASURED)
+                return solver.solve(
+                    contacts.from_sensors(self._cells.forces(sample.loads, normal))
+                )
+            rises = () if sample.hidden_motion else solver.rises(dynamics)
+            return solver.solve(contacts.from_estimates(normal, rises))
+        down = self._lowest.from_kinematics(dynamics)
+        self._normal = [self._robot.weight * standing / sum(down) for standing in down]
+        if sample.loads is not None:
+            down = contacts.from_sensors(self._cells.forces(sample.loads, self._normal))
         return self._from_model(needed, down, dynamics)

@@ -13,6 +13,15 @@ from legged_dynamics.parameters.sensors import WrenchParameters
 LEAST_LEVER = 0.03
 
 
+def grounded(wrenches: Array, down: Sequence[bool]) -> Array:
+    """Return a copy in which the feet in the air have exactly no wrench."""
+    wrenches = wrenches.copy()
+    for foot, standing in enumerate(down):
+        if not standing:
+            wrenches[foot] = 0.0
+    return wrenches
+
+
 class MeasuredForces:
     """Turns the sensors' wrenches into world axes, and adds the weight that hangs below them."""
 
@@ -62,29 +71,37 @@ class EffortForces:
         self._weights[: self._base] = np.repeat([lever, lever / length], 3)[: self._base] ** 2
         damping = np.repeat([lever, lever / length], 3) ** 2 * (0.02 if robot.floating else 1.0)
         self._damping = np.diag((damping * self._rows)[self._rows])
-        self._feet = np.nonzero(self._rows)[0]
+        self._joint_weights = self._weights[self._base :]
+        self._feet, axes = np.nonzero(self._rows)
+        self._upward = np.flatnonzero(axes == 2)
+        self._spread = np.eye(self._rows.size)[:, self._rows.ravel()].copy()
+        self._small = 0.05 * robot.weight
 
     def weigh(self, unexplained: Array, measured: Mask, dynamics: Dynamics) -> list[float]:
         """Set the problem up, and return the normal forces if every foot may push."""
-        self._weights[self._base :] = measured
+        self._joint_weights[:] = measured
         J = dynamics.contact_jacobian
         weighted = J * self._weights
         self._matrix, self._target = weighted.dot(J.T) + self._damping, weighted.dot(unexplained)
-        self._free = self._spread(np.linalg.solve(self._matrix, self._target))
-        return self._free[:, 2].tolist()  # type: ignore[no-any-return]
+        self._free = self._solve(self._matrix, self._target)
+        self._normal: list[float] = self._free[:, 2].tolist()
+        return self._normal
+
+    def rises(self, dynamics: Dynamics) -> list[float]:
+        """Return how fast each foot moves up."""
+        return dynamics.contact_jacobian.dot(dynamics.velocity).take(self._upward).tolist()  # type: ignore[no-any-return]
 
     def solve(self, down: Sequence[bool]) -> Array:
         """Return the wrenches when only the feet that are down may push."""
-        if all(down):
-            return self._free
+        # The legs share only the base's rows, so a small force on one hardly moves the others'.
+        if all([abs(self._normal[i]) < self._small for i, on in enumerate(down) if not on]):
+            return grounded(self._free, down)
         used = np.array(down)[self._feet]
         matrix = np.where(used & used[:, None], self._matrix, self._damping)
-        return self._spread(np.linalg.solve(matrix, self._target * used))
+        return self._solve(matrix, self._target * used)
 
-    def _spread(self, components: Array) -> Array:
-        wrenches = np.zeros(self._rows.shape)
-        wrenches[self._rows] = components
-        return wrenches
+    def _solve(self, matrix: Array, target: Array) -> Array:
+        return self._spread.dot(np.linalg.solve(matrix, target)).reshape(-1, 6)
 
 
 class ModelForces:

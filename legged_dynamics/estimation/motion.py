@@ -39,8 +39,13 @@ class Motion:
         self._positions = np.zeros(len(robot.joint_names))
         self._raw: Array | None = None
         self._filtering = False
+        self._period = self._dt = 0.0
 
     def velocities(self, sample: Sample, dt: float) -> Array:
+        # Samples are taken more evenly than they are stamped, so two close stamps are not believed.
+        if dt:
+            self._period += (dt - self._period) * (0.05 if self._period else 1.0)
+        self._dt = dt = dt and max(dt, 0.8 * self._period)
         velocities = raw = sample.velocities
         if not dt or self._filtering != (velocities is None):
             self._of_positions.restart()
@@ -58,13 +63,13 @@ class Motion:
         self._raw, self._positions = raw, sample.positions
         return velocities
 
-    def acceleration(self, base_step: Array, dt: float) -> Array:
+    def acceleration(self, base_step: Array) -> Array:
         """Return the rate of all `nv` velocities, given the change of the base's twist."""
-        if not dt:
+        if not self._dt:
             return self._of_velocities.rate
         if self._base:
             self._step[:6] = base_step
-        return self._of_velocities.update(self._step.copy(), dt)
+        return self._of_velocities.update(self._step.copy(), self._dt)
 
     def learn(self, sample: Sample) -> None:
         # Quick changes of the seen joints mislead, when an unseen one takes up their recoil.

@@ -50,6 +50,7 @@ class Dynamics:
         self._all_lowered = np.einsum('fg,fij->figj', feet, self._lowered).reshape(
             6 * len(feet), -1
         )
+        self._held = self._all_lowered[robot.contact_rows.ravel()]
         self._drops = np.outer(self._radii, [0.0, 0.0, 1.0])
         self._trunk = robot.model.inertias[0]  # what a fixed base holds still
         # Live views of each contact frame's axes and origin.
@@ -164,7 +165,7 @@ class Dynamics:
     @_Term
     def contact_jacobian(self) -> Array:
         """`J`: the rows of `foot_jacobians` that the ground holds, 3 a point foot and 6 a flat."""
-        return self.foot_jacobians[self.robot.contact_rows]
+        return self.robot.folded(self._held.dot(self._centre_jacobians))
 
     @_Term
     def foot_drift(self) -> Array:

@@ -61,6 +61,7 @@ class JointDecoder:
         most[POSITION] = np.where(np.isfinite(robot.upper_limits), 2e3, 1e7)
         most[VELOCITY] = 2e3
         most[EFFORT] = 200 * robot.weight * max(robot.leg_length, 1.0)
+        most /= np.where(self._scale, np.abs(self._scale), 1.0)
         self._most, self._safe = most, most.min()
         self._reader = wire.Reader(wire.JOINT_STATE)
         self._layouts: dict[wire.Template, _Layout] = {}

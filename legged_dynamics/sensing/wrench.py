@@ -92,6 +92,7 @@ class Wrenches:
     def __init__(self, robot: Robot, parameters: Parameters) -> None:
         self.inputs = [WrenchInput(robot, parameters, f, self._survey) for f in robot.feet]
         self._chosen = parameters.contact_source == 'wrenches'
+        self._balls = tuple(f.contact_frame for f in robot.feet if robot.floating and not f.flat)
         self._survey()
 
     def fill(self, sample: Sample, slack: int) -> None:
@@ -115,6 +116,9 @@ class Wrenches:
             gain[foot, :, 1 + 6 * foot : 7 + 6 * foot] = sensor.gain[:, :6]
         self._wrench_gain, self._load_gain = gain[:, :6].reshape(6 * feet, -1), gain[:, 6].copy()
         self._frames = tuple(sensor.frame for sensor in self.inputs)
-        self._lacking = any(sensor.lacks_axes for sensor in self.inputs)
-        # Zeros on the sideways axes may be real. They are taken so, unless efforts can do better.
+        # Zeros on the sideways axes may be real. They are taken so, unless efforts can do better,
+        # or the axes are those of a walking robot's ball feet, which hardly ever stand upright.
         self._doubtful = all(sensor.one_axis for sensor in self.inputs) and not self._chosen
+        self._lacking = any(sensor.lacks_axes for sensor in self.inputs) or (
+            self._doubtful and self._frames == self._balls
+        )
