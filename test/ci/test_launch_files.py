@@ -146,6 +146,14 @@ def test_the_driver_gets_the_namespace_and_its_own_arguments_but_not_ours(nodes,
     assert found['/left/driver']['params'] == {'config': 'its_own', 'port': 'eth0'}
 
 
+@pytest.mark.parametrize('driver', ['ros2_control', 'gazebo', 'unitree'])
+def test_one_argument_names_the_kind_of_driver(nodes, driver):
+    found = nodes('robot', driver=driver)
+    assert set(found) == {'/dynamics_node', '/lip_planner_node'}
+    for node in found.values():
+        assert node['params'] == {'driver': driver, 'use_sim_time': driver == 'gazebo'}
+
+
 def test_the_simulation_is_confined(nodes):
     found = nodes('simulation', rviz='true')
     executables = 'simulator_node dynamics_node lip_planner_node marker_node robot_state_publisher'

@@ -47,9 +47,9 @@ def joint_settings(robot: Robot, topics: Sequence[Heard]) -> Iterator[Setting]:
         comment = f'{main.heard.topic} has no efforts.'
         yield Setting('joints.effort_topic', first.heard.topic, comment, doubt)
 
-    missing = sorted(legs - main.positions)
+    missing = sorted(set(robot.joint_names) - main.positions)
     strangers = sorted(main.positions - robot.description.joints.keys())
-    if missing and strangers:
+    if legs - main.positions and strangers:
         scores = np.array([[likeness(name, other) for other in strangers] for name in missing])
         doubt = "The driver's joint names are not the URDF's, so these were paired by spelling."
         for row, column in best_pairs(scores):

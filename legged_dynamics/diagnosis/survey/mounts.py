@@ -35,7 +35,7 @@ class Source:
 
 
 class Mounts:
-    """`prefix` is what the driver puts before the links' names, and `gazebo` whether it is that."""
+    """`prefix` is what the driver puts before the links' names, `gazebo` whether it is Gazebo."""
 
     def __init__(self, robot: Robot, topics: Sequence[Heard], simulated: bool) -> None:
         self._robot, self._simulated = robot, simulated

@@ -93,8 +93,8 @@ class Wiring:
                 self.notes.append(f'{source.heard.topic} is not used: it is flat.')
             elif not source.link:
                 self.notes.append(
-                    f"{source.heard.topic} is not used: it tracks '{source.frame}', which the URDF "
-                    "lacks. To use it, set 'odometry.topic' and 'odometry.frame'."
+                    f"{source.heard.topic} is not used: the URDF lacks its '{source.frame}'. "
+                    "To use it, set 'odometry.topic' and 'odometry.frame'."
                 )
             else:
                 usable.append(source.heard)

@@ -93,8 +93,10 @@ class Bridge:
         """Return the stamp to give to the `writers`, or count the message as dropped."""
         layout = self._layout
         try:
-            if not (0 <= len(data) - layout.size < 8 and data[1] == 1):
+            if not 0 <= len(data) - layout.size < 8:
                 raise MessageError(f'it is not the {layout.size} bytes of a {self._type}')
+            if data[1] != 1:
+                raise MessageError('it is not in little-endian CDR')
             if layout.mode_pr and data[layout.mode_pr]:
                 raise MessageError(
                     "its ankles are in A/B mode. Command 'mode_pr' 0 for joint angles"
