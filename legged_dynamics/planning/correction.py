@@ -65,7 +65,10 @@ class _Program:
                 slots += C[k, x], C[k, y], low[k], high[k]
         self._slots = np.array([*slots, *b])
         self._solver = proxqp.dense.QP(size, 2, rows)
-        self._solver.settings.eps_abs, self._solver.settings.max_iter = 1e-6, 50
+        settings = self._solver.settings
+        settings.eps_abs, settings.max_iter, settings.max_iter_in = 1e-6, 50, 50
+        # There is always an answer, but ProxSuite would take a large error for proof of none.
+        settings.eps_primal_inf = settings.eps_dual_inf = 0.0
 
     def solve(self, error: complex, levers: list[Lever]) -> list[complex]:
         numbers: list[float] = []

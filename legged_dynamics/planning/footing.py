@@ -24,6 +24,7 @@ class Footing:
         self.swings: dict[int, Swing] = {}
         self.missing: dict[int, float] = {}  # feet that should be down but are not, and since when
         self.lifted = False  # one of those is clearly in the air
+        self.numb: set[int] = set()  # feet that went through a stance with no contact measured
         self.supported = -math.inf  # when a foot that should be down last was
         self._tolerance = LIFTED * leg_length
         self._airborne: set[int] = set()  # swinging feet that were measured to have left
@@ -40,11 +41,18 @@ class Footing:
                 self.heights[foot], self._deadlines[foot] = posture.heights[foot], math.inf
                 self.supported = now
                 self.missing.pop(foot, None)
+                self.numb.discard(foot)
                 continue
             lifted = posture.heights[foot] - self.heights[foot] > self._tolerance
             self.lifted |= lifted
-            if lifted or not walking or now > self._deadlines[foot]:
+            late = now > self._deadlines[foot] and foot not in self.numb
+            if lifted or late or not walking:
                 self.missing.setdefault(foot, now)
+
+    def lift(self, swing: Swing) -> None:
+        self.swings[swing.foot] = swing
+        if self.missing.pop(swing.foot, None) is not None and not self.lifted:
+            self.numb.add(swing.foot)
 
     def standing(self) -> Feet:
         """Return the feet that support the robot or, for want of any, those that should."""

@@ -6,7 +6,7 @@ from legged_dynamics.planning.steering import Steering
 from legged_dynamics.status import Level, Status
 
 HELD = 25  # replans for which a fault stays in the report, so that a brief one is seen
-OVERDUE = 0.2  # s
+OVERDUE = 0.1  # s
 
 
 class Health:
@@ -21,11 +21,12 @@ class Health:
         self._report(Level.ERROR, reason)
 
     def note(self, plan: Plan, schedule: Schedule, fallen: bool) -> None:
-        tuning, missing = schedule.steering.tuning, schedule.footing.missing
+        tuning, footing = schedule.steering.tuning, schedule.footing
+        overdue = [f for f, since in footing.missing.items() if schedule.now - since > OVERDUE]
         self._shortfall = plan.shortfall
         self._infeasible += not plan.feasible
         # Another controller's next step, which is not ours to know, may hold the capture point.
-        excused = schedule.interfered and not schedule.steps and plan.shortfall < tuning.reach
+        excused = schedule.interfered and not schedule.steps and plan.shortfall < 2 * tuning.reach
         if fallen:
             self._report(Level.ERROR, 'The robot has fallen or is lying down, so takes no steps.')
         elif not plan.feasible and not excused:
@@ -35,9 +36,9 @@ class Health:
             )
         elif not schedule.steps and not schedule.steering.moving:
             self._report(Level.OK, 'Balancing over the feet that are on the ground.')
-        elif missing and schedule.now - min(missing.values()) > OVERDUE:
-            feet = ', '.join(tuning.names[foot] for foot in missing)
-            self._report(Level.WARN, f'No step is taken until contact is measured at {feet}.')
+        elif overdue or footing.numb:
+            feet = ', '.join(tuning.names[foot] for foot in sorted({*overdue, *footing.numb}))
+            self._report(Level.WARN, f'No contact is measured at {feet}, where there should be.')
         else:
             self._report(Level.OK, 'Stepping.')
 

@@ -3,11 +3,9 @@
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from legged_dynamics.arrays import Array
 from legged_dynamics.planning.balance import Balance
-from legged_dynamics.planning.footing import INSTANT
 from legged_dynamics.planning.footsteps import Footstep
 from legged_dynamics.planning.pendulum import Pendulum
 from legged_dynamics.planning.schedule import Schedule
@@ -16,6 +14,7 @@ from legged_dynamics.planning.trajectory import COM, COP, FEET, Reference, Traje
 from legged_dynamics.sensing.wire import SECOND
 
 INTERVAL = SECOND // 20  # between a trajectory's points, besides those at the CoP's knots
+NEAR = SECOND // 100_000  # interpolating between points this near would magnify their rounding
 TOLERANCE = 0.02  # leg lengths by which a feasible plan may miss the capture point
 
 
@@ -46,6 +45,7 @@ class Plan:
         self.feasible = balance.shortfall < TOLERANCE * tuning.leg_length
         self._now, self._heading, self._arch = schedule.now, schedule.heading, tuning.step_height
         self._steps, self._centres = balance.steps, balance.centres
+        self._started = [step.started for step in balance.steps]
         self._contacts = balance.knots.contacts
         self._names = tuning.names
         self._stance = footing.feet.copy(), footing.heights.copy(), footing.headings.copy()
@@ -73,24 +73,15 @@ class Plan:
     @cached_property
     def trajectory(self) -> Trajectory:
         """The plan every 50 ms, and at each touch-down, lift-off and other knot of the CoP."""
-        knots = np.rint(np.multiply(self.pendulum.times, SECOND)).astype(np.int64)
-        times = self._times(knots)
-        seconds = times / SECOND
-        feet = range(len(self._names))
+        knots = [round(time * SECOND) for time in self.pendulum.times]
+        times = np.array(sorted(knots + _between(knots, self.end - self.stamp)))
+        seconds, feet = times / SECOND, range(len(self._names))
         motion = np.zeros((len(times), 3, 2 + len(feet), 4))
         self._write_pendulum(motion, seconds)
         self._write_feet(motion[:, :, FEET], seconds + self._now)
-        contacts = np.array([[foot in down for foot in feet] for down in self._contacts])
-        return Trajectory(
-            self.stamp, times, motion, contacts[knots.searchsorted(times, 'right') - 1]
-        )
-
-    def _times(self, knots: NDArray[np.int64]) -> NDArray[np.int64]:
-        end = self.end - self.stamp
-        grid = np.append(np.arange(INTERVAL, end - INTERVAL // 50, INTERVAL), end)
-        # Interpolating between points that nearly coincide would magnify their rounding.
-        apart = np.abs(grid[:, None] - knots).min(axis=1) > SECOND // 100_000
-        return np.sort(np.concatenate((knots, grid[apart])))
+        contacts = np.array([foot in down for down in self._contacts for foot in feet])
+        phases = np.searchsorted(knots, times, 'right') - 1
+        return Trajectory(self.stamp, times, motion, contacts.reshape(-1, len(feet))[phases])
 
     def _write_pendulum(self, motion: Array, seconds: Array) -> None:
         cop, com, velocity = self.pendulum.sample(seconds)
@@ -111,24 +102,30 @@ class Plan:
         for foot, height in self._reaching.items():
             last[foot] = (*last[foot][:2], height, last[foot][3])
         if swings := self._swings():
-            for swing, away in zip(swings, swing_motion(swings, times), strict=True):
-                position = swing.position
-                last[swing.foot] = position.real, position.imag, swing.height, swing.heading
-                motion[:, :, swing.foot] += away
+            motion[:] = swing_motion(swings, len(last), times)
+        for foot, _, _, position, height, heading, *_ in swings:
+            last[foot] = position.real, position.imag, height, heading
         motion[:, 0] += last
 
     def _swings(self) -> list[Swing]:
         feet, heights, headings = self._stance
         feet, heights, headings = feet.copy(), heights.copy(), headings.copy()
         swings, reaching, landed = self._in_air.copy(), self._reaching.copy(), 0
-        for step, centre in zip(self._steps, self._centres, strict=True):
+        for step, centre, started in zip(self._steps, self._centres, self._started, strict=True):
             for swing in swings[landed:]:
                 feet[swing.foot], heights[swing.foot] = swing.position, swing.height
                 headings[swing.foot] = swing.heading
             landed = len(swings)
-            if step.lift_off >= self._now + INSTANT:
+            if not started:
                 for swing in start_swings(step, centre, feet, heights, headings, self._arch):
                     if swing.foot in reaching:
                         swing = swing._replace(descent=reaching.pop(swing.foot) - swing.height)
                     swings.append(swing)
         return swings
+
+
+def _between(knots: list[int], end: int) -> list[int]:
+    """Return the grid's times up to the end, but for those that a knot as good as lies on."""
+    taken = {(knot + NEAR) // INTERVAL for knot in knots if (knot + NEAR) % INTERVAL <= 2 * NEAR}
+    grid = [k * INTERVAL for k in range(1, (end - NEAR) // INTERVAL + 1) if k not in taken]
+    return grid + [end] * (end > knots[-1])

@@ -1,6 +1,7 @@
 """The receding-horizon planner: measured bodies and a command in, a plan out."""
 
 import math
+from cmath import rect
 from collections.abc import Sequence
 
 from legged_dynamics.errors import LeggedDynamicsError
@@ -36,6 +37,7 @@ class Planner:
 
     def __init__(self, robot: Robot, parameters: Parameters) -> None:
         self._robot = robot
+        self._forward = rect(1.0, robot.heading)  # where the toes point, in the base's axes
         self._steering = Steering(Tuning(robot, parameters.planner))
         self._corrector = Corrector()
         self.period = round(parameters.planner.period * SECOND)  # ns
@@ -51,7 +53,8 @@ class Planner:
     def velocity(self) -> tuple[float, float, float]:
         """The forward, sideways and turning velocity of the present step, limited and ramped."""
         beat = self._schedule.steps[0].beat if self._schedule and self._schedule.steps else None
-        return (beat.velocity.real, beat.velocity.imag, beat.turning) if beat else (0.0, 0.0, 0.0)
+        velocity, turning = (beat.velocity / self._forward, beat.turning) if beat else (0j, 0.0)
+        return velocity.real, velocity.imag, turning
 
     def status(self) -> Status:
         """Return the worst that has happened in the last half second."""
@@ -65,10 +68,11 @@ class Planner:
             self._schedule.revise(self._schedule.now + tuning.lead)
 
     def command(self, forward: float, sideways: float = 0.0, turning: float = 0.0) -> None:
-        """Walk at a velocity, in m/s and rad/s in the heading's axes, for the next half second."""
+        """Walk at a velocity, in m/s and rad/s with the toes ahead, for the next half second."""
         if not abs(forward) + abs(sideways) + abs(turning) < 1e100:
             raise LeggedDynamicsError('A velocity command must be finite, in m/s and rad/s.')
-        self._wanted, self._commanded = (complex(forward, sideways), float(turning)), self._stamp
+        velocity = complex(forward, sideways) * self._forward
+        self._wanted, self._commanded = (velocity, float(turning)), self._stamp
 
     def follow(self, footsteps: Sequence[Footstep]) -> None:
         """Take these steps, as given, in place of any that have not started."""
@@ -151,7 +155,8 @@ class Planner:
         if not posture.fallen and recover(schedule, balance, capture_point):
             balance = Balance(*problem)
         settle(schedule, balance.steps, balance.centres)
-        reaching = {f: posture.heights[f] - PROBE * tuning.leg_length for f in footing.missing}
+        probe = PROBE * tuning.leg_length
+        reaching = {f: posture.heights[f] - probe for f in footing.missing}
         pendulum = Pendulum(frequency, posture.com, balance.knots.times, balance.cops)
         return Plan(stamp, schedule, balance, pendulum, ground, reaching)
 

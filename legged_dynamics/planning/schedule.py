@@ -73,14 +73,15 @@ class Schedule:
     def advance(self, now: float, posture: Posture) -> None:
         """Go on to a later time: land feet, wait for those that are late, and lift the next."""
         footing = self.footing
-        if self.steps:
-            step = self.steps[0]
-            share = min((now - self.now) / max(step.touch_down - self.now, INSTANT), 1.0)
-            self.heading += (step.facing - self.heading) * share
+        for step in self.steps:
+            if step.touch_down >= now + INSTANT:
+                share = (now - self.now) / (step.touch_down - self.now)
+                self.heading += (step.facing - self.heading) * share
+                break
+            # Even if its whole swing fell into a gap in the measurements, this step is over.
+            self.now, self.heading, step.started = min(step.touch_down, now), step.facing, True
         self.now = now
         footing.update(now, posture, bool(self.steps) or now < self.landed + GRACE)
-        if not self.steps and footing.lifted:
-            self._interfered, self.heading = now, posture.heading
         slip = math.remainder(posture.heading - self.heading, math.tau)
         if abs(slip) > LEASH:
             self._turn(slip - math.copysign(LEASH, slip))
@@ -88,6 +89,8 @@ class Schedule:
         if footing.missing and self.steps:
             self._wait()
         self._lift()
+        if not self.steps and footing.lifted:
+            self._interfered, self.heading = now, posture.heading
 
     def begin(self, direction: complex, lift_off: float) -> None:
         """Start a walk, with the feet that are towards a direction in the heading's axes."""
@@ -112,6 +115,7 @@ class Schedule:
     def revise(self, after: float) -> None:
         """Plan anew the steps of a walk that lift off after a time."""
         if self.steps and self.steps[-1].beat:
+            after = max(after, self.soonest)
             dropped = [step.lift_off for step in self.steps if step.lift_off > after]
             self.steps = [step for step in self.steps if step.lift_off <= after]
             self.append(min([*dropped, self.now + self.steering.tuning.lead]))
@@ -160,8 +164,7 @@ class Schedule:
                 step.started = True
                 stance = footing.feet, footing.heights, footing.headings
                 for swing in start_swings(step, step.centre, *stance, arch):
-                    footing.swings[swing.foot] = swing
-                    footing.missing.pop(swing.foot, None)
+                    footing.lift(swing)
 
     def _retime(self, warp: Callable[[float], float]) -> None:
         self.steps = [step.at(warp(step.lift_off), warp(step.touch_down)) for step in self.steps]
@@ -173,7 +176,10 @@ class Schedule:
     def _turn(self, angle: float) -> None:
         """Turn the heading, and with it a walk, to follow a robot that has been turned."""
         self.heading += angle
-        self.steps = [_turned(step, angle) for step in self.steps]
+        self.steps = [
+            replace(step, facing=step.facing + angle) if step.started else _turned(step, angle)
+            for step in self.steps
+        ]
         self.last = self.last and _turned(self.last, angle)
 
 

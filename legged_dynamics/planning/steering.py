@@ -64,15 +64,19 @@ class Steering:
             return None
         gait, index, pause = self._next_group(beat, last.feet)
         delay, lift_off = gait.delays[index], max(last.touch_down + pause, earliest)
+        if pause < 0:  # swings overlap, and the last may have been hurried
+            lift_off = max(lift_off, last.lift_off + delay)
         velocity, turning = self._ramped(beat, gait, delay)
         heading = last.heading + turning * delay
         axis = rect(1.0, heading)
         places, low, high = self._footing(gait, index, velocity, turning)
 
         travel = velocity * delay * rect(1.0, heading - turning * delay / 2)
-        allowance = self._loss * axis if velocity else 0j
+        allowance = self._loss * axis if velocity or not self.tuning.stands else 0j
         astray = _at_most(self._stray + beat.made_up, LEASH * self.tuning.reach)
-        stride = travel + allowance - self.moving * CATCH_UP * astray * delay / gait.cycle
+        stride = travel + allowance
+        if self.moving or not self.tuning.stands:
+            stride -= CATCH_UP * astray * delay / gait.cycle
         stride = box(axis, low, high).confine(stride)
         made_up = astray - self._stray + stride - travel - allowance
         rest = 0 if velocity or turning else beat.rest + 1

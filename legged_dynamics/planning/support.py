@@ -85,14 +85,15 @@ def support(
             points += (position + one, position + other, position - one, position - other)
         else:
             points.append(position)
-    corners = _hull(points) if len(points) > 2 else points
+    corners = hull(points) if len(points) > 2 else points
     if len(corners) > 2:
         slabs = []
         start = corners[-1]
         for end in corners:
             normal = (start - end) * (1j / abs(start - end))
-            distance = (start.conjugate() * normal).real - margin
-            slabs.append((normal, -1e20, distance if distance > 0 else 0.0))
+            distance = (start.conjugate() * normal).real
+            # The origin stays strictly inside, for `confine` to pull towards.
+            slabs.append((normal, -1e20, max(distance - margin, 0.01 * distance)))
             start = end
         return Region(slabs)
     axis = rect(1.0, phase(corners[1] - corners[0]))
@@ -100,7 +101,7 @@ def support(
     return Region(((axis, back * (back < 0), front * (front > 0)), (axis * 1j, 0.0, 0.0)))
 
 
-def _hull(points: list[complex]) -> list[complex]:
+def hull(points: list[complex]) -> list[complex]:
     """Return the corners counter-clockwise, by Andrew's monotone chain."""
     points.sort(key=_sweep_order)
     corners: list[complex] = []

@@ -12,9 +12,13 @@ from legged_dynamics.planning.step import Step
 # Polynomials in r, the share of the swing that is left, by their coefficients of r³ to r⁶. So a
 # foot lands with no velocity or acceleration. `_EASE` goes from 1 to 0, `_ARCH` up to 1 and back.
 _EASE, _ARCH = (10.0, -15.0, 6.0, 0.0), (64.0, -192.0, 192.0, -64.0)
-_POWERS = np.arange(3, 7)
-_FACTORS = np.array([[1, 1, 1, 1], _POWERS, _POWERS * (_POWERS - 1)])
-_EXPONENTS = _POWERS - np.arange(3)[:, None]
+# Takes a descent, an arch and a turn to the polynomials of z and yaw.
+_SHAPES = np.array([(*_EASE, 0, 0, 0, 0), (*_ARCH, 0, 0, 0, 0), (0, 0, 0, 0, *np.negative(_EASE))])
+# Takes a polynomial to the coefficients of r¹ to r⁶ in the value and its first two derivatives.
+_DERIVATIVES = np.array(
+    [[(p - n == q) * math.perm(p, n) for n in range(3) for q in range(1, 7)] for p in range(3, 7)],
+    float,
+)
 
 
 class Swing(NamedTuple):
@@ -29,18 +33,14 @@ class Swing(NamedTuple):
     descent: float  # from lift-off to touch-down
     turn: float
     arch: float  # how far it rises above the straight way
-    curve: tuple[complex, complex, complex] = (0j, 0j, 0j)
+    curve: tuple[complex, complex, complex]  # the horizontal polynomial
 
     def aimed_at(self, position: complex, left: float) -> 'Swing':
         """Return the swing to another foothold that leaves this one smoothly at `left`."""
-        a, b, c = self.curve
+        (a, b, c), (cubic, quartic, quintic, _) = self.curve, _EASE
         change = (self.position - position) / left**3
-        curve = (
-            a + _EASE[0] * change,
-            b + _EASE[1] * change / left,
-            c + _EASE[2] * change / left**2,
-        )
-        return Swing(*self[:3], position, *self[4:9], curve)
+        curve = a + cubic * change, b + quartic / left * change, c + quintic / left**2 * change
+        return Swing._make((*self[:3], position, *self[4:9], curve))
 
 
 def start_swings(
@@ -58,32 +58,43 @@ def start_swings(
         height = heights[1 - foot if len(feet) == 2 else foot]
         height = height if step.height is None else step.height
         descent, turn = heights[foot] - height, step.heading - headings[foot]
+        back = feet[foot] - centre - offset
         swing = Swing(
             foot,
             step.touch_down,
             step.touch_down - step.lift_off,
-            feet[foot],
+            centre + offset,
             height,
             step.heading,
             descent,
             math.remainder(turn, math.tau),
             arch + abs(descent) / 2,
+            (_EASE[0] * back, _EASE[1] * back, _EASE[2] * back),
         )
-        swings.append(swing.aimed_at(centre + offset, 1.0))
+        swings.append(swing)
     return swings
 
 
-def swing_motion(swings: Sequence[Swing], times: Array) -> Array:
-    """Return each swing's x, y, z and yaw from its foothold, and their first two derivatives.
+def swing_motion(swings: Sequence[Swing], feet: int, times: Array) -> Array:
+    """Return how far the swings to come take each foot from its last foothold.
 
-    The shape is (swings, times, 3, 4).
+    That is x, y, z and yaw, with their first two derivatives: (times, 3, feet, 4).
     """
-    scalars = np.array([(s.touch_down, s.duration, s.descent, s.turn, s.arch) for s in swings])
-    touch_down, duration, descent, turn, arch = scalars.T[:, :, None]
-    curves = np.array([(*swing.curve, 0) for swing in swings], complex)
-    polynomials = (curves.real, curves.imag, descent * _EASE + arch * _ARCH, -turn * _EASE)
-    left = np.clip((touch_down - times) / duration, 0.0, 1.0)
-    powers = np.vander(left.ravel(), 7, increasing=True)[:, _EXPONENTS] * _FACTORS
-    motion = powers.reshape(len(swings), -1, 4) @ np.stack(polynomials, axis=2)
-    rates = (-1 / duration) ** np.arange(3)
-    return np.asarray(motion.reshape(len(swings), -1, 3, 4) * rates[:, None, :, None])
+    count = len(swings)
+    foot, touch_down, duration, *_, descent, turn, arch, curves = zip(*swings, strict=True)
+    polynomials = np.zeros((count, 4, 4))  # by axis and power
+    curve = np.array(curves)
+    polynomials[:, 0, :3], polynomials[:, 1, :3] = curve.real, curve.imag
+    polynomials[:, 2:] = np.array((descent, arch, turn)).T.dot(_SHAPES).reshape(count, 2, 4)
+    rates = (-1 / np.array(duration))[:, None]
+    derivatives = polynomials.reshape(-1, 4).dot(_DERIVATIVES).reshape(count, 4, 3, 6)
+    derivatives *= (rates ** np.arange(3))[:, None, :, None]
+
+    left = np.minimum(np.maximum((times - np.array(touch_down)[:, None]) * rates, 0.0), 1.0)
+    powers = np.empty((6, *left.shape))
+    powers[0] = left
+    for power in range(1, 6):
+        np.multiply(powers[power - 1], left, powers[power])
+    away = derivatives.reshape(count, 12, 6) @ powers.transpose(1, 0, 2)
+    by_foot = np.eye(feet).take(foot, 1).dot(away.reshape(count, -1))
+    return by_foot.reshape(feet, 4, 3, -1).transpose(3, 2, 0, 1)

@@ -21,6 +21,7 @@ class Tuning:
         self.upright = pin.Quaternion(robot.upright).coeffs().tolist()
         self.period, self.adapts = parameters.period, parameters.adapt_footholds
         self.flat = all(foot.flat for foot in robot.feet)
+        self.stands = self.flat or len(robot.feet) > 2  # else it stays up only by stepping
         # Half the length and half the width of each sole.
         self.soles = [complex(*foot.size) / 2 for foot in robot.feet]
         sole = max(self.soles, key=abs)

@@ -44,11 +44,12 @@ class PlanWriter:
 
     def plan(self, plan: Plan) -> bytes:
         motion, times = plan.trajectory.motion, plan.trajectory.times
-        rates = np.zeros((*motion[:, 1:].shape[:3], 6))
+        points, _, rows, _ = motion.shape
+        numbers = np.zeros((points, 19 * rows))
+        numbers[:, : 7 * rows] = _poses(motion[:, 0]).reshape(points, -1)
+        rates = numbers[:, 7 * rows :].reshape(points, 2, rows, 6)
         rates[..., :3], rates[..., 5] = motion[:, 1:, :, :3], motion[:, 1:, :, 3]
-        parts = [part.reshape(len(times), -1) for part in (_poses(motion[:, 0]), rates)]
-        template = self._template(wire.PLAN, len(times))
-        return template.write(plan.stamp, np.hstack(parts).ravel(), times)
+        return self._template(wire.PLAN, points).write(plan.stamp, numbers.ravel(), times)
 
     def contact_schedule(self, plan: Plan) -> bytes:
         contacts, times = plan.trajectory.contacts, plan.trajectory.times

@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.spatial import ConvexHull
+
+from legged_dynamics.planning.correction import SOFTNESS, Corrector
+from legged_dynamics.planning.support import centre, support
+
+
+def random_feet(rng, count):
+    return {foot: complex(*rng.normal(size=2) * 0.2) for foot in range(count)}
+
+
+@pytest.mark.parametrize('seed', range(20))
+def test_the_support_is_the_convex_hull_less_the_margin(seed):
+    rng = np.random.default_rng(seed)
+    count, sole = ((1, 0.1 + 0.05j), (2, 0.1 + 0.05j), (4, 0j), (6, 0j))[seed % 4]
+    feet, headings = random_feet(rng, count), rng.uniform(-3, 3, count)
+    corners = [
+        feet[foot] - centre(feet) + corner * np.exp(1j * headings[foot])
+        for foot in feet
+        for corner in (sole, -sole, sole.conjugate(), -sole.conjugate())
+    ]
+    edges = ConvexHull(np.c_[np.real(corners), np.imag(corners)]).equations
+    region = support(feet, [sole] * count, headings, 0.01)
+    for x, y in rng.normal(size=(100, 2)) * 0.1:
+        assert region.contains(complex(x, y)) == ((edges @ [x, y, 1]).max() < -0.01)
+        confined = region.confine(complex(x, y))
+        assert (edges @ [confined.real, confined.imag, 1]).max() < -0.01 + 1e-9
+
+
+@pytest.mark.parametrize('count', [2, 3])
+def test_point_feet_in_a_row_give_a_segment_with_the_margin_at_its_ends(count):
+    feet = dict(enumerate(np.linspace(-0.3 - 0.4j, 0.3 + 0.4j, count).tolist()))
+    region = support(feet, [0j] * count, [0.0] * count, 0.05)
+    assert region.confine(6 + 8j) == pytest.approx(0.27 + 0.36j)
+    assert region.confine(0.06 + 0.08j + (0.4 - 0.3j)) == pytest.approx(0.06 + 0.08j)
+
+
+@pytest.mark.parametrize('sole', [0j, 0.01 + 0.01j])
+def test_a_foot_with_no_room_for_the_margin_is_a_point(sole):
+    assert support({0: 1 + 1j}, [sole], [0.0], 0.05).confine(0.2 - 0.1j) == 0
+
+
+def test_the_correction_is_the_optimum_that_another_solver_finds():
+    corrector, cases = Corrector(), 30
+    for seed in range(cases):
+        rng = np.random.default_rng(seed)
+        regions = [support(random_feet(rng, n), [0j] * n, [0.0] * n, 0.01) for n in (1, 2, 3, 4)]
+        gains, costs = rng.uniform(0.05, 0.5, 4), rng.uniform(0.1, 2, 4)
+        error = complex(*rng.normal(size=2)) * (0.002, 0.03, 0.5)[seed % 3]
+
+        def cost(moves, gains=gains, costs=costs, error=error):
+            return SOFTNESS * costs @ abs(moves) ** 2 + abs(error - gains @ moves) ** 2
+
+        def room(x, regions=regions):
+            pairs = zip(regions, x.view(complex), strict=True)
+            slabs = [((p / n).real, low, high) for r, p in pairs for n, low, high in r.slabs]
+            return [gap for at, low, high in slabs for gap in (min(at - low, 9), high - at)]
+
+        best = minimize(
+            lambda x, cost=cost: cost(x.view(complex)) / SOFTNESS**0.5,
+            np.zeros(8),
+            method='SLSQP',
+            constraints={'type': 'ineq', 'fun': room},
+            options={'ftol': 1e-14},
+        ).x
+        moves = corrector.solve(error, list(zip(gains, costs, regions, [0j] * 4, strict=True)))
+        assert min(room(np.array(moves).view(float))) > -1e-9
+        assert cost(np.array(moves)) < 1.001 * cost(best.view(complex))
+    assert 0 < corrector.constrained < cases
