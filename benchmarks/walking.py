@@ -101,8 +101,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument('--rows', nargs='+', choices=('course', 'others', 'speed'))
-    parser.add_argument('--robots', nargs='+', help='only those whose name holds one of these')
-    parser.add_argument('--seeds', type=int, default=10)
+    parser.add_argument('--robots', nargs='+', help='only these, named as in the table')
+    parser.add_argument('--seeds', nargs='+', type=int, default=range(10), help='by default 0-9')
     parser.add_argument('--jobs', type=int, help='processes; by default one for each core')
     arguments = parser.parse_args(argv)
     cases = [('course', name, 0.0) for name in ROBOTS] + [('speed', *case) for case in SPEEDS]
@@ -111,12 +111,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     with Pool(arguments.jobs) as pool:
         for row, name, speed in cases:
             label = Path(name).stem
-            if row not in (arguments.rows or [row]):
-                continue
-            if not any(part in label for part in arguments.robots or [label]):
+            if row not in (arguments.rows or [row]) or label not in (arguments.robots or [label]):
                 continue
             task = (hold_speed, name, speed) if speed else (walk_course, name)
-            runs = pool.starmap(attempt, [(*task, seed) for seed in range(arguments.seeds)], 1)
+            runs = pool.starmap(attempt, [(*task, seed) for seed in arguments.seeds], 1)
             results = np.array([run for run in runs if run])
             passed, figures = summary(results, speed) if len(results) else (0, '')
             goal = f'{speed} m/s' if speed else 'course'
