@@ -10,7 +10,7 @@ INSTALLED = $(VENV)/installed-$(ROS)
 # Interface packages are built into the environment, where a sourced ROS would not look.
 PYTEST = LD_LIBRARY_PATH="$(abspath $(VENV))/lib$(LD_LIBRARY_PATH:%=:%)" $(BIN)/python -m pytest
 
-.PHONY: setup demo test lint format test-core test-ros benchmark docs pins clean
+.PHONY: setup demo test lint format test-core test-ros benchmark docs pictures pins clean
 .NOTPARALLEL:
 
 setup: $(INSTALLED)
@@ -44,6 +44,11 @@ benchmark: setup
 
 docs: setup
 	$(BIN)/python -m docs.parameter_reference > docs/parameters.md
+
+# Needs chromium, and OpenGL through EGL (libegl1 will do without a GPU).
+pictures: setup
+	$(BIN)/python -m pip install --quiet 'pillow>=10.4' pycollada trimesh
+	MUJOCO_GL=egl $(BIN)/python -m docs.pictures
 
 pins: setup
 	requirements/pin $(VENV)

@@ -25,7 +25,7 @@ RECORDED = {
     'icub_walk': ['--set', 'feet=[l_sole, r_sole]'],
     'leg_hop': ['--set', 'feet=[contact]', '--set', 'base_type=fixed'],
 }
-CASES = ['go2:10', 'talos:10', 'go2:600', *RECORDED]
+CASES = ['go2:10', 'talos:10', 'go2:60:none', 'go2:600', *RECORDED]
 COMMANDS = ['analyze', 'check', 'calibrate']
 DESERIALISE = """
 import sys
@@ -46,9 +46,9 @@ sys.exit(run.stderr if run.returncode > 1 or 'Traceback' in run.stderr else 0)
 """
 
 
-def repeated_walk(config: str, seconds: int) -> Iterator[tuple[Message, int]]:
+def repeated_walk(config: str, seconds: int, feet: str) -> Iterator[tuple[Message, int]]:
     """Yield a walk that starts and ends standing, again and again, each message with its stamp."""
-    parameters = load_parameters(config)
+    parameters = load_parameters(config, {'simulator.sensors.feet': feet})
     robot = load_robot(parameters)
     ticks = simulate(robot, parameters, course(robot, ['stand', 'forward', 'stop']))
     walk = [(message, tick.truth.stamp) for tick in ticks for message in tick.messages]
@@ -69,15 +69,15 @@ def measure(*arguments: object) -> tuple[float, float]:
 
 
 def compare(case: str, commands: list[str], folder: Path) -> None:
-    config, _, seconds = case.partition(':')
+    config, seconds, feet, *_ = *case.split(':'), '', ''
     if seconds:
-        bag, options = folder / f'{config}_{seconds}', ['--config', config]
+        bag, options = folder / case.replace(':', '_'), ['--config', config]
         if not bag.exists():
-            write_bag(bag, repeated_walk(config, int(seconds)))
+            write_bag(bag, repeated_walk(config, int(seconds), feet or 'wrench'))
     elif (bag := RECORDINGS / case / 'bag').exists():
         options = ['--urdf', str(bag.with_name('robot.urdf')), *RECORDED[case]]
     else:
-        print(f'{case:<11} skipped: ../shared/recordings is absent')
+        print(f'{case:<12} skipped: ../shared/recordings is absent')
         return
     runs = {'rosbags': ['-c', DESERIALISE, str(bag)]}
     for command in commands:
@@ -87,16 +87,18 @@ def compare(case: str, commands: list[str], folder: Path) -> None:
     rounds = [[measure(*run) for run in runs.values()] for _ in range(repeats)]
     best = [min(results) for results in zip(*rounds, strict=True)]
     for name, (used, megabytes) in zip(runs, best, strict=True):
-        print(f'{case:<11} {name:<10} {used:7.2f} {used / best[0][0]:6.1f}× {megabytes:6.0f}')
+        print(f'{case:<12} {name:<10} {used:7.2f} {used / best[0][0]:6.1f}× {megabytes:6.0f}')
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument('cases', nargs='*', default=CASES, help='CONFIG:SECONDS, or a recording')
+    parser.add_argument(
+        'cases', nargs='*', default=CASES, help='CONFIG:SECONDS[:FOOT_SENSORS], or a recording'
+    )
     parser.add_argument('--commands', nargs='+', default=COMMANDS, choices=COMMANDS)
     parser.add_argument('--keep', type=Path, metavar='DIR', help='keep and reuse the bags there')
     arguments = parser.parse_args()
-    print(f'{"bag":<11} {"command":<10} {"CPU (s)":>7} {"ratio":>7} {"MB":>6}')
+    print(f'{"bag":<12} {"command":<10} {"CPU (s)":>7} {"ratio":>7} {"MB":>6}')
     with TemporaryDirectory() as scratch:
         for case in arguments.cases:
             compare(case, arguments.commands, arguments.keep or Path(scratch))

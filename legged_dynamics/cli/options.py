@@ -64,7 +64,7 @@ def given_values(arguments: argparse.Namespace) -> dict[str, Any]:
     for name, text in arguments.set:
         try:
             values[name] = yaml.safe_load(text) if text else ''
-        except yaml.YAMLError:
+        except (yaml.YAMLError, ValueError):
             raise ConfigError(f'--set {name}: write the value as in a config.') from None
     return values
 

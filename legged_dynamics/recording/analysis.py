@@ -35,7 +35,10 @@ def analyze(replay: Replay, folder: Path, source: Source = Replay.messages) -> l
         write_block(spreadsheet, block)
         report.add(block)
 
-    table, report = Table(robot, on_block), Report(robot, bag.path.absolute().name)
+    table, report = (
+        Table(robot, on_block),
+        Report(robot, '/'.join(bag.path.resolve().parts[1:][-2:])),
+    )
     pipeline = Pipeline(robot, parameters, on_estimate, table.add_stale)
     checker, errors = Checker(robot, parameters), ModelErrors(robot, math.inf)
     with replacing(folder) as draft, (draft / 'estimates.csv').open('wb') as spreadsheet:

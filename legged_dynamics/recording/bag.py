@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack
+from itertools import chain, dropwhile, takewhile
 from pathlib import Path
 
 from legged_dynamics.errors import BagError, MessageError
@@ -32,6 +33,7 @@ class Bag:
                     self.topics.setdefault(name, Topic(topic.type)).count += topic.count
         self.start = min(file.start for file in self._files)  # ns, of arrival
         self.end = max(file.end for file in self._files)
+        self._narrowed = False
 
     def __enter__(self) -> 'Bag':
         return self
@@ -50,6 +52,17 @@ class Bag:
         prefix = self.resolve('x').removesuffix('x')
         return {name.removeprefix(prefix): topic.type for name, topic in self.topics.items()}
 
+    def narrow(self, start: float, end: float) -> None:
+        """From now on, read only what arrived between two times, in s from the bag's start."""
+        length = (self.end - self.start) / wire.SECOND
+        if not (0 <= start < end and start <= length):
+            raise BagError(
+                f'{self.path}: it lasts {length:.1f} s, so {start:g} to {end:g} s is empty.'
+            )
+        self._narrowed = start > 0 or end < length
+        self.end = self.start + round(min(end, length) * wire.SECOND)
+        self.start += round(start * wire.SECOND)
+
     def resolve(self, topic: str) -> str:
         """Return a topic's full name."""
         if topic.startswith('/'):
@@ -57,9 +70,12 @@ class Bag:
         return '/' + '/'.join(filter(None, [self.namespace.strip('/'), topic]))
 
     def read(self, names: Collection[str]) -> Iterator[Record]:
-        """Yield the messages of some topics, by their full names, in order of arrival."""
-        for file in self._files:
-            yield from file.read(names)
+        """Return the messages of some topics, by their full names, in order of arrival."""
+        records = chain.from_iterable(file.read(names) for file in self._files)
+        if self._narrowed:
+            records = dropwhile(lambda record: record[2] < self.start, records)
+            return takewhile(lambda record: record[2] <= self.end, records)
+        return records
 
     def messages(self, topics: Mapping[str, str]) -> Iterator[Record]:
         """Yield `Pipeline.receive`'s arguments for `Pipeline.topics`, those that the bag has."""

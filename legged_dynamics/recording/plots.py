@@ -91,20 +91,20 @@ class Plots:
 
     def page_data(self, joints: Sequence[JointLoad]) -> dict[str, Any]:
         """Return the series, and by section the charts that have something to show."""
-        series = [self._estimates.encoded(), self._measures.encoded()]
+        series = {'estimates': self._estimates.encoded(), 'measures': self._measures.encoded()}
         sections = {
             'contacts': self._contacts(),
             'balance': self._balance(),
             'torques': [self._torque(index, joint) for index, joint in enumerate(joints)],
             'models': _models(),
         }
-        known = series[0].keys() | series[1].keys()
+        known = series['estimates'].keys() | series['measures'].keys()
         shown = {
             name: [chart for chart in charts if any(t.column in known for t in chart.traces)]
             for name, charts in sections.items()
         }
         soles = {foot.name: list(foot.size) for foot in self._robot.feet if foot.flat}
-        return {'series': series, 'sections': shown, 'soles': soles}
+        return {**series, 'sections': shown, 'soles': soles}
 
     def _feet(self, group: str, axis: str = '') -> list[Trace]:
         return [

@@ -15,7 +15,7 @@ from legged_dynamics.model import Robot
 from legged_dynamics.recording.loads import Loads
 from legged_dynamics.recording.plots import Plots
 from legged_dynamics.recording.table import Block
-from legged_dynamics.recording.verdicts import Verdict, on_faults, on_limits, on_models
+from legged_dynamics.recording.verdicts import Verdict, conclude
 from legged_dynamics.sensing.wire import SECOND
 from legged_dynamics.status import Status
 
@@ -58,7 +58,7 @@ class Report:
     ) -> list[Verdict]:
         """Write the page, and return its verdicts. `health` is the pipeline's, at the end."""
         joints = self._loads.joints()
-        verdicts = [on_faults(findings), on_models(models), on_limits(joints)]
+        verdicts = conclude(findings, models, joints)
         page = self._templates.get_template('report.html').generate(
             robot=self._robot,
             bag=self._bag,

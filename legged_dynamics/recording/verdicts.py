@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from legged_dynamics.diagnosis.checks import Findings
 from legged_dynamics.recording.loads import JointLoad
@@ -18,7 +18,18 @@ class Verdict:
     untested: Sequence[str] = ()
 
 
-def on_faults(findings: Findings) -> Verdict:
+def conclude(
+    findings: Findings, models: Sequence[Status], joints: Sequence[JointLoad]
+) -> list[Verdict]:
+    """Return the verdicts on faults, models and limits. `models` are `ModelErrors.statuses`."""
+    others = [_on_models(models), _on_limits(joints)]
+    if findings.faults:
+        doubt = 'This rests on the same data as the faults, so cure those first.'
+        others = [replace(v, tone='caution', details=[doubt, *v.details]) for v in others]
+    return [_on_faults(findings), *others]
+
+
+def _on_faults(findings: Findings) -> Verdict:
     faults = [fault.message for fault in findings.faults]
     headline = {0: 'No fault found.', 1: 'One fault found.'}.get(
         len(faults), f'{len(faults)} faults found.'
@@ -27,8 +38,7 @@ def on_faults(findings: Findings) -> Verdict:
     return Verdict('Wiring and URDF', tone, headline, faults, findings.untested)
 
 
-def on_models(statuses: Sequence[Status]) -> Verdict:
-    """From `ModelErrors.statuses`."""
+def _on_models(statuses: Sequence[Status]) -> Verdict:
     if not statuses:
         return Verdict('Which model holds', 'caution', 'Too little data with forces to tell.')
     headline, *details = re.split(r'(?<=\.) ', statuses[0].message, maxsplit=1)
@@ -36,7 +46,7 @@ def on_models(statuses: Sequence[Status]) -> Verdict:
     return Verdict('Which model holds', tone, headline, details)
 
 
-def on_limits(joints: Sequence[JointLoad]) -> Verdict:
+def _on_limits(joints: Sequence[JointLoad]) -> Verdict:
     title = 'Joint limits'
     limited = [joint for joint in joints if joint.torque.share >= 0]
     limited.sort(key=lambda joint: -joint.torque.share)

@@ -1,9 +1,11 @@
 import csv
 import os
 import pty
+import re
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pinocchio as pin
@@ -157,12 +159,30 @@ def test_a_bag_cut_short_is_analysed_and_both_outputs_say_so(tmp_path, start, ca
     assert 'cut short' in (tmp_path / 'out/report.html').read_text('utf-8')
 
 
+def test_a_part_of_the_bag_is_chosen_by_time(tmp_path, start, capsys):
+    record(tmp_path / 'bag', start)
+    time = table('bag', *GO2, '--from', 0.1, '--to', 0.2)['time']
+    assert (time[0], time[-1], len(time)) == ('0.102000000', '0.202000000', 51)
+    assert main(['analyze', 'bag', *GO2, '--from', '5']) == 2
+    assert 'it lasts 0.3 s' in capsys.readouterr().err
+
+
+def test_an_output_that_is_in_the_way_is_named_and_nothing_is_written(tmp_path, start, capsys):
+    file = record(tmp_path / 'bag', start[:60])
+    (tmp_path / 'out' / 'report.html').mkdir(parents=True)
+    for out, words in ((file, 'bag.mcap is a file'), ('out', 'report.html is a folder')):
+        assert main(['analyze', 'bag', *GO2, '--out', str(out)]) == 2
+        assert words in capsys.readouterr().err
+    assert os.listdir('out') == ['report.html']
+
+
 def test_a_fault_heads_the_verdicts(tmp_path, walk, capsys):
     record(tmp_path / 'bag', walk[1][: 6 * 500])
     table('bag', *GO2, '--set', 'wrench.FR_foot.scale:=-1')
-    headline, fault, *_ = capsys.readouterr().out.splitlines()
+    headline, fault, *rest = capsys.readouterr().out.splitlines()
     assert headline.endswith('One fault found.')
     assert 'wrench.FR_foot.scale' in fault
+    assert 'cure those first' in rest[1]
 
 
 def test_a_failed_or_interrupted_run_leaves_things_as_they_were(tmp_path, walk, start, capsys):
@@ -219,3 +239,12 @@ def test_icub_walk_keeps_its_cop_under_its_soles():
     offsets = (numbers(columns, 'cop.{}') - numbers(columns, 'foot.l_sole.{}'))[alone]
     assert alone.sum() > 100
     assert np.percentile(np.linalg.norm(offsets, axis=1), 95) < 0.1
+
+
+def test_the_manuals_example_gives_the_numbers_of_the_command(tmp_path, start):
+    record(tmp_path / 'walk', start)
+    manual = (Path(__file__).parents[2] / 'docs' / 'bags.md').read_text('utf-8')
+    names = {}
+    exec(re.search(r'```python\n(.*?)```', manual, re.S)[1], names)
+    expected = table('walk', *GO2)['com.z'].astype(float)
+    np.testing.assert_allclose(names['heights'], expected, atol=1e-6)

@@ -50,7 +50,7 @@ def written(report, path):
 
 def column(page, name):
     data = json.loads(re.search(r'id="plots"[^>]*>(.*?)</script>', page)[1])
-    return [np.frombuffer(base64.b64decode(text), '<f4') for text in data['series'][0][name]]
+    return [np.frombuffer(base64.b64decode(text), '<f4') for text in data['estimates'][name]]
 
 
 def test_an_hour_of_sixty_joints_fits_in_ten_megabytes_with_its_peaks(tmp_path):
@@ -146,7 +146,7 @@ def test_the_verdicts_come_before_the_plots(seen):
 
 
 def test_names_stay_text(seen):
-    assert seen['heading'] == f'{MARKUP} <i>bag'
+    assert seen['heading'] == f'{MARKUP} report0/<i>bag'
     assert f'{MARKUP}hip_joint' in seen['titles']
     assert f'{MARKUP}foot' in seen['legends']
 

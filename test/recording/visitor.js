@@ -36,7 +36,7 @@
       titles: texts('figcaption b'),
       legends: texts('.legendtext'),
       empty: all('figure')
-        .filter(figure => !figure.querySelector('.cartesianlayer .trace path[d^="M"]'))
+        .filter(figure => !figure.querySelector('.cartesianlayer .trace path:is([d*="L"], [d*="H"])'))
         .map(figure => figure.textContent),
     });
     drag(all('.lines .nsewdrag')[0], 0.3, 0.6);

@@ -1,7 +1,8 @@
 // The page's numbers, cut to a span of time.
 'use strict';
 
-const {series, sections, soles} = JSON.parse(document.getElementById('plots').textContent);
+const {estimates, measures, sections, soles} =
+  JSON.parse(document.getElementById('plots').textContent);
 
 const GAP = 0.25;  // s: no line is drawn across a longer silence
 const MOST_BUCKETS = 1500;  // in one line; more would not show
@@ -12,18 +13,22 @@ function decode(text) {
   return new Float32Array(bytes.buffer);
 }
 
-// By name: each bucket's time and its least, greatest and first value.
-const columns = new Map();
-for (const table of series.filter(table => table.time)) {
-  const time = decode(table.time[0]);
+// Each bucket's time and its least, greatest and first value, and the step that counts as a gap.
+function makeColumn(time, [least, greatest = least, first = least]) {
   const steps = time.slice(1).map((t, i) => t - time[i]).sort();
-  const gap = Math.max(GAP, 3 * (steps[steps.length >> 1] ?? 0));
-  for (const [name, texts] of Object.entries(table)) {
-    const [least, greatest = least, first = least] = texts.map(decode);
-    columns.set(name, {time, gap, least, greatest, first});
-  }
+  return {time, least, greatest, first, gap: Math.max(GAP, 3 * (steps[steps.length >> 1] ?? 0))};
 }
-const wholeSpan = [0, decode(series[0].time[0]).at(-1) || 1];
+
+const columns = new Map(), times = decode(estimates.time[0]), wholeSpan = [0, times.at(-1) || 1];
+for (const [name, texts] of Object.entries(estimates)) {
+  columns.set(name, makeColumn(times, texts.map(decode)));
+}
+// Each measure has its own pace, so there a missing value is no gap.
+for (const [name, texts] of Object.entries(measures)) {
+  const arrays = texts.map(decode);
+  const known = array => array.filter((_, i) => !Number.isNaN(arrays[0][i]));
+  columns.set(name, makeColumn(known(decode(measures.time[0])), arrays.map(known)));
+}
 
 // The buckets in a span, and one more at each end.
 function within({time}, [start, end]) {
