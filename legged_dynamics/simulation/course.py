@@ -70,7 +70,8 @@ class CommandedPath:
     def check(self, stage: Stage, truth: Truth) -> None:
         """Follow a stage's command up to the truth's stamp, and raise if the robot has strayed."""
         robot, pose, elapsed = self._robot, truth.state.base_pose, truth.stamp - self._stamp
-        move = complex(*stage.velocity[:2]) * cmath.rect(elapsed / SECOND, self._heading)
+        toes = self._heading + robot.heading
+        move = complex(*stage.velocity[:2]) * cmath.rect(elapsed / SECOND, toes)
         self._position, self._walked = self._position + move, self._walked + abs(move)
         self._heading += stage.velocity[2] * elapsed / SECOND
         self._stamp = truth.stamp

@@ -93,7 +93,8 @@ class World:
         """Push the base, forward and to the left, with the impulse `mass * velocity`."""
         samples = max(1, round(1e9 * duration / self.period))
         heading = complex(*self.data.xmat[1].reshape(3, 3)[:2] @ self.robot.upright[0])
-        force = complex(*velocity) * np.exp(1j * np.angle(heading)) * self.robot.mass
+        toes = np.angle(heading) + self.robot.heading
+        force = complex(*velocity) * np.exp(1j * toes) * self.robot.mass
         self.data.xfrc_applied[1, :2] = force.real, force.imag
         self.data.xfrc_applied[1] /= 1e-9 * samples * self.period
         self._push_end = self.stamp + samples * self.period

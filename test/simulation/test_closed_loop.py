@@ -1,6 +1,8 @@
 """World, sensors, estimator, planner and controller together, scored by MuJoCo's truth."""
 
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -102,3 +104,9 @@ def test_when_a_plan_arrives_does_not_change_the_run():
 
 def test_the_controller_believes_the_estimate_and_not_the_truth():
     assert drive(0.4, lift=0.02).com[2] - drive(0.4).com[2] == pytest.approx(-0.02, abs=2e-3)
+
+
+def test_the_manuals_example_runs():
+    page, names = Path(__file__).parents[2] / 'docs' / 'simulation.md', {}
+    exec(re.search(r'```python\n(.*?)```', page.read_text('utf-8'), re.DOTALL)[1], names)
+    assert names['ticks'][-1].truth.com[0] > 0.3
