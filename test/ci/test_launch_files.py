@@ -32,13 +32,13 @@ def resolve(tmp_path):
     """Return a function that runs play_launch in `tmp_path`, which is also an install prefix."""
     index = tmp_path / 'share/ament_index/resource_index/packages'
     index.mkdir(parents=True)
-    (tmp_path / 'share/legged_dynamics').symlink_to(ROOT)
     (tmp_path / 'lib').mkdir()
     (tmp_path / 'lib/legged_dynamics').symlink_to(Path(sys.executable).parent)
-    for package in ('robot_state_publisher', 'rviz2', 'vendor'):
+    for package in ('legged_dynamics', 'robot_state_publisher', 'rviz2', 'vendor'):
         (tmp_path / 'share' / package).mkdir()
-    for package in (tmp_path / 'share').iterdir():
-        (index / package.name).touch()
+        (index / package).touch()
+    for folder in ('config', 'launch'):
+        (tmp_path / 'share/legged_dynamics' / folder).symlink_to(ROOT / folder)
     # play_launch asks sysconfig for libpython. conda's Python ships one but does not say so.
     library = {'INSTSONAME': 'libpython3.10.so.1.0', 'LIBDIR': f'{PYTHON}/lib'}
     variables = {**sysconfig.get_config_vars(), **library, 'Py_ENABLE_SHARED': 1}
