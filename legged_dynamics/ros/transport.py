@@ -56,6 +56,7 @@ class Inlet:
         )
         self.topic: str = subscription.topic_name  # after remapping
         self.handle = subscription.handle
+        self.close = partial(node.destroy_subscription, subscription)
         self._take = partial(self.handle.take_message, kind, True)
 
     def take(self) -> tuple[bytes, int] | None:
