@@ -137,10 +137,11 @@ class ModelErrors:
         self._whole.add(np.concatenate((squares, overlaps), axis=None), duration / self._memory)
         return dict(zip(self._keys, np.sqrt(squares).tolist(), strict=True))
 
-    def _judged(self, model: str, rms: dict[str, float]) -> str:
+    def _judged(self, model: str, rms: dict[str, float], first: int = 0) -> str:
         """Blame the shift that lies most along the model's error, since two may cancel out."""
         overlaps = self._whole.value[len(self._keys) :].reshape(len(MODELS), -1)
-        blamed = list(ASSUMPTIONS)[overlaps[list(MODELS).index(model), : MODELS[model]].argmax()]
+        own = overlaps[list(MODELS).index(model), first : MODELS[model]]
+        blamed = list(ASSUMPTIONS)[first + own.argmax()]
         return (
             f'The {model} explains the motion to {rms[f"{model}.cop"]:.1f} mm of CoP. '
             f'What it misses most is {blamed} ({ASSUMPTIONS[blamed]}).'
@@ -154,7 +155,9 @@ class ModelErrors:
             if simplest
             else f'No model holds {within}. `calibrate` may tell why the forces miss the motion.'
         )
-        verdict += f' {self._judged("LIP", rms)}'
+        # What a model that holds also assumes is not why the LIP fails.
+        cleared = MODELS[simplest] if simplest and simplest != 'LIP' else 0
+        verdict += f' {self._judged("LIP", rms, cleared)}'
         if self._source == 'model':
             verdict += ' No force is measured, so A1 and the CD are hardly tested.'
         return verdict

@@ -85,10 +85,14 @@ class Selection:
         rest = fit.chosen - {index}
         if self.solve(rest).misfit < fit.misfit + EVIDENCE:
             return None
-        others = [i for i in self.candidates if i not in fit.chosen]
-        trials = {i: self.solve(rest | {i}).score for i in others}
-        best = min(trials, key=trials.__getitem__, default=None)
-        return best if best is not None and trials[best] < fit.score + EVIDENCE / 2 else None
+        swaps = {i: self.solve(rest | {i}) for i in self.candidates if i not in fit.chosen}
+        for other in sorted(swaps, key=lambda i: swaps[i].score):
+            if swaps[other].score > fit.score + EVIDENCE / 2:
+                break
+            both = self.solve(fit.chosen | {other})
+            if both.solution[index] ** 2 < EVIDENCE * both.covariance[index, index]:
+                return other  # and not one that merely explains something else
+        return None
 
     def _all_but(self, without: Collection[kinds.Kind]) -> frozenset[int]:
         return frozenset(self.candidates) - self._unknowns.of(*without)
