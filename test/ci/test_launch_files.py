@@ -4,6 +4,7 @@ play_launch passes over a misspelt keyword or argument, so each test asserts on 
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -38,7 +39,7 @@ def resolve(tmp_path):
         (tmp_path / 'share' / package).mkdir()
         (index / package).touch()
     for folder in ('config', 'launch'):
-        (tmp_path / 'share/legged_dynamics' / folder).symlink_to(ROOT / folder)
+        shutil.copytree(ROOT / folder, tmp_path / 'share/legged_dynamics' / folder)
     # play_launch asks sysconfig for libpython. conda's Python ships one but does not say so.
     library = {'INSTSONAME': 'libpython3.10.so.1.0', 'LIBDIR': f'{PYTHON}/lib'}
     variables = {**sysconfig.get_config_vars(), **library, 'Py_ENABLE_SHARED': 1}
