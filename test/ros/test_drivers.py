@@ -40,6 +40,15 @@ def output(probe, process):
     return printed
 
 
+def faults(probe, config, meanwhile, seconds=2):
+    """Run `check`. On a busy machine the simulation is slow, so it may ask to listen longer."""
+    check = command(probe, 'check', '--json', '--config', config, '--duration', str(seconds))
+    probe.wait(lambda: (meanwhile(), check.poll())[1] is not None)
+    if check.returncode == 2 and seconds < 30 and 'too little data' in check.stderr.read():
+        return faults(probe, config, meanwhile, 4 * seconds)
+    return json.loads(output(probe, check))['faults']
+
+
 def plain_score(parameters, speed):
     """Return the score of the same robot with the same sensors, on plain topics."""
     scorer = Scorer()
@@ -108,9 +117,8 @@ def test_from_init_to_estimates_as_good_as_on_plain_topics(driver, tmp_path):
         for node in ('dynamics', 'lip_planner'):
             probe.start(node, config=config)
         probe.wait(lambda: scoring.done() or scoring.stamp > SECOND // 10)
-        check = command(probe, 'check', '--json', '--config', config, '--duration', '2')
+        assert faults(probe, config, scoring.done) == []
         probe.wait(scoring.done)
-        assert json.loads(output(probe, check))['faults'] == []
         edges = {
             tuple(wire.Template(wire.TRANSFORMS, like=data).texts)
             for data, _ in iter(transforms.take, None)

@@ -35,10 +35,10 @@ class Wiring:
             self.settings += self._unitree(low_state, joints[0].value if joints else '')
             return
         if not joints:
-            listing = ', '.join(heard.topic for heard in topics) or 'nothing of use'
+            listing = ', '.join(heard.topic for heard in topics) or 'none'
             raise ConfigError(
-                f'No JointState with positions was heard, nor one LowState, but {listing}. '
-                'Is the driver running, and --namespace right?'
+                'No JointState with positions was heard, nor one LowState. Is the driver running, '
+                f'and --namespace right? Sensor topics: {listing}.'
             )
         self._mounts = mounts = Mounts(robot, topics, simulated)
         if mounts.gazebo:
