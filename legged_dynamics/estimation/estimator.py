@@ -9,6 +9,8 @@ The observer runs on `Δq̇` rather than `Δp`, where each joint's noise is its 
 then give `τ`, efforts give `f`, and both together leave the external torques.
 """
 
+import numpy as np
+
 from legged_dynamics.arrays import Array
 from legged_dynamics.estimation.base import Base, OdometryBase
 from legged_dynamics.estimation.contacts import Contacts, LoadCells

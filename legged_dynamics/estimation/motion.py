@@ -45,7 +45,7 @@ class Motion:
         # Samples are taken more evenly than they are stamped, so two close stamps are not believed.
         if dt:
             self._period += (dt - self._period) * (0.05 if self._period else 1.0)
-        self._dt = dt = dt and max(dt, 0.8 * self._period)
+        self._dt = dt = 0.0 if sample.leapt else dt and max(dt, 0.8 * self._period)
         velocities = raw = sample.velocities
         if not dt or self._filtering != (velocities is None):
             self._of_positions.restart()

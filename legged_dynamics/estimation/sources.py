@@ -23,6 +23,7 @@ class Sources:
         self._base = 'legs' if robot.floating else 'fixed'
         self._forces = 'model' if self._automatic else parameters.contact_source
         self._base_sound = self._forces_sound = True
+        self._one_axis = False  # whether such sensors tell the contacts
         self._sample: Sample | None = None
 
     def base(self, sample: Sample) -> str | None:
@@ -39,8 +40,9 @@ class Sources:
         wrenches, efforts = sample.wrenches is not None, sample.efforts is not None
         if self._automatic:
             if wrenches:
-                self._forces = 'wrenches'
+                self._forces, self._one_axis = 'wrenches', False
             elif sample.loads is not None or self._forces == 'model':
+                self._one_axis |= sample.loads is not None
                 self._forces = 'efforts' if efforts or self._forces == 'efforts' else 'model'
         source = self._forces
         if source == 'wrenches' and (not wrenches or self.distrust == source):
@@ -48,7 +50,9 @@ class Sources:
         if source == 'efforts' and (not efforts or self.distrust == source):
             source = 'model'
         # Sensors on only some of the feet are a fault, and a model is no answer to it.
-        broken = self._automatic and source == 'model' and sample.lacks_wrenches
+        broken = (
+            sample.lacks_wrenches and self._automatic and (source == 'model' or self._one_axis)
+        )
         self._forces_sound = source == self._forces and not broken
         return source, self._forces_sound
 
@@ -72,7 +76,8 @@ class Sources:
                 f"To do without it, set '{lost}.topic' to ''."
             )
         elif not self._forces_sound:
-            lost = 'efforts' if self._forces == 'efforts' else 'wrenches'
+            feet_lost = self._one_axis and sample.lacks_wrenches
+            lost = 'efforts' if self._forces == 'efforts' and not feet_lost else 'wrenches'
             why = 'fail a check' if self.distrust == lost else 'are stale or missing'
             message = (
                 f'No torques, forces or bodies are published: the {lost} {why}. '

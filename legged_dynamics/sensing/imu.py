@@ -11,12 +11,13 @@ from legged_dynamics.errors import MessageError
 from legged_dynamics.model import Robot
 from legged_dynamics.parameters import Parameters
 from legged_dynamics.sensing import wire
+from legged_dynamics.sensing.glitches import Gate
 from legged_dynamics.sensing.inputs import Input
 from legged_dynamics.sensing.samples import ImuSample
 
-# Past the range of any IMU.
-MOST_RATE = 200.0  # rad/s
-MOST_ACCELERATION = 1000.0  # m/s²
+# The largest likely leap, the range of a usual IMU, and what is past the range of any.
+RATE_LEAP, USUAL_RATE, MOST_RATE = 10.0, 35.0, 200.0  # rad/s
+ACCELERATION_LEAP, USUAL_ACCELERATION, MOST_ACCELERATION = 100.0, 160.0, 1000.0  # m/s²
 
 _UNSET = (0.0, 0.0, 0.0, 1.0)
 
@@ -35,8 +36,13 @@ class ImuInput(Input[ImuSample]):
         self._scaled = bool((self._scale != 1).any())
         self._most_rate = MOST_RATE / (abs(own.gyroscope_scale) or 1.0)
         self._most_acceleration = MOST_ACCELERATION / (abs(own.accelerometer_scale) or 1.0)
+        self._rates = Gate(self, RATE_LEAP, USUAL_RATE, own.gyroscope_scale)
+        self._pushes = Gate(self, ACCELERATION_LEAP, USUAL_ACCELERATION, own.accelerometer_scale)
+        self._rate: tuple[float, ...] = (math.nan,) * 3
+        self._acceleration = self._rate
         self._has_gyroscope = self._has_accelerometer = self._has_orientation = False
-        self._attitude: Array | None = None
+        self._complete = False  # it has every field that it is going to be asked for
+        self._attitude = 0, np.eye(3)  # with its stamp
 
     def _merge(self, samples: list[ImuSample]) -> ImuSample:
         """Average a fast IMU between two joint samples, so that impacts are not aliased."""
@@ -52,8 +58,31 @@ class ImuInput(Input[ImuSample]):
 
     def _read(self, stamp: int, numbers: tuple[float, ...]) -> ImuSample:
         quaternion, rate, acceleration = numbers[:4], numbers[13:16], numbers[25:28]
-        # A covariance that starts with -1 marks an absent field (REP 145).
         oriented = self._own.use_orientation and numbers[4] != -1
+        if not (
+            self._complete
+            and math.dist(rate, self._rate) < self._rates.leap
+            and math.dist(acceleration, self._acceleration) < self._pushes.leap
+            and oriented == self._has_orientation
+            and (not oriented or 0.9 < math.hypot(*quaternion) < 1.1)
+        ):
+            self._check(stamp, numbers, oriented)
+        self._rate, self._acceleration = rate, acceleration
+        orientation = quaternion if self._has_orientation else None
+        values = np.array(rate + acceleration)
+        if self._scaled:
+            values *= self._scale
+        return ImuSample(
+            self._placed,
+            values[:3] if self._has_gyroscope else self._rate_from(stamp, orientation),
+            values[3:] if self._has_accelerometer else None,
+            orientation,
+        )
+
+    def _check(self, stamp: int, numbers: tuple[float, ...], oriented: bool) -> None:
+        """Refuse a bad reading, and learn from a good one which fields the IMU has."""
+        quaternion, rate, acceleration = numbers[:4], numbers[13:16], numbers[25:28]
+        # A covariance that starts with -1 marks an absent field (REP 145).
         unit = 0.9 < math.hypot(*quaternion) < 1.1
         if oriented and self._has_orientation and not unit:
             raise MessageError('its orientation is not a unit quaternion')
@@ -64,9 +93,19 @@ class ImuInput(Input[ImuSample]):
             raise MessageError("its angular velocity is NaN or absurd; see 'imu.gyroscope_scale'")
         if has_accelerometer and not pushed < self._most_acceleration:
             raise MessageError("its acceleration is NaN or absurd; see 'imu.accelerometer_scale'")
+        if has_gyroscope and (problem := self._rates.refusal(rate, self._rate, stamp)):
+            raise MessageError(
+                f"its angular velocity {problem}; if that lasts, see 'imu.gyroscope_scale'"
+            )
+        before = self._acceleration
+        if has_accelerometer and (problem := self._pushes.refusal(acceleration, before, stamp)):
+            raise MessageError(
+                f"its acceleration {problem}; if that lasts, see 'imu.accelerometer_scale'"
+            )
         if not (has_accelerometer or (oriented and unit)):
             raise MessageError('it has neither an acceleration nor an orientation')
         self._has_gyroscope, self._has_accelerometer = has_gyroscope, has_accelerometer
+        self._complete = has_gyroscope and has_accelerometer
         # An orientation that was never filled in looks level.
         self._has_orientation = (
             oriented
@@ -74,23 +113,14 @@ class ImuInput(Input[ImuSample]):
             and (self._has_orientation or quaternion != _UNSET or not has_accelerometer)
         )
 
-        orientation = quaternion if self._has_orientation else None
-        values = np.array(rate + acceleration)
-        if self._scaled:
-            values *= self._scale
-        return ImuSample(
-            self._placed,
-            values[:3] if has_gyroscope else self._rate_from(stamp, orientation),
-            values[3:] if has_accelerometer else None,
-            orientation,
-        )
-
     def _rate_from(self, stamp: int, orientation: tuple[float, ...] | None) -> Array:
-        before = self._attitude
-        self._attitude = rotation_of(orientation) if orientation else None
-        if before is None or self._attitude is None or stamp <= self.stamp:
+        """Stand in for a gyroscope. A turn too fast to be real is a reset of the driver."""
+        (then, before), attitude = self._attitude, rotation_of(orientation or _UNSET)
+        self._attitude = stamp, attitude
+        if not then or stamp == then:
             return np.zeros(3)
-        return np.asarray(pin.log3(before.T @ self._attitude) * wire.SECOND / (stamp - self.stamp))
+        rate = np.asarray(pin.log3(before.T @ attitude) * wire.SECOND / (stamp - then))
+        return rate * (math.hypot(*rate) < USUAL_RATE)
 
 
 def rotation_of(quaternion: Sequence[float]) -> Array:

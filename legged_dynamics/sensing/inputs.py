@@ -42,14 +42,13 @@ class Input(Stream[Value]):
         self._offset = round(own.time_offset * wire.SECOND)
         self._reader = wire.Reader(self.type)
         self._template: wire.Template | None = None
+        self._refused: tuple[wire.Template | None, str] = None, ''
 
     def receive(self, data: bytes, arrival: int, clock: JointClock) -> None:
         try:
             template = self._template
             if template is None or not template.matches(data):
-                template = self._reader.template(data)
-                self._attach(template.texts)
-                self._template = template
+                template = self._adopt(self._reader.template(data))
             numbers = template.unpack(data)
             stamp = numbers[0] * wire.SECOND + numbers[1]
             if stamp and self._stamped and clock.stamped:
@@ -59,6 +58,18 @@ class Input(Stream[Value]):
             self.add(stamp, arrival, self._read(stamp, numbers[2:]))
         except MessageError as error:
             self.drop(str(error), arrival)
+
+    def _adopt(self, template: wire.Template) -> wire.Template:
+        """Switch to other frames. A refusal is kept, since finding its hint is slow."""
+        if template is self._refused[0]:
+            raise MessageError(self._refused[1])
+        try:
+            self._attach(template.texts)
+        except MessageError as error:
+            self._refused = template, str(error)
+            raise
+        self._template = template
+        return template
 
     def _attach(self, frames: Sequence[str]) -> None:
         """Take in the frame names of the messages to come."""

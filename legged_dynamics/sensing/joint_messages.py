@@ -1,7 +1,8 @@
 """A JointState message as checked numbers in the model's joint order."""
 
-import math
+from copy import copy
 from dataclasses import dataclass
+from math import dist
 
 import numpy as np
 
@@ -11,9 +12,19 @@ from legged_dynamics.model import Robot
 from legged_dynamics.parameters import Parameters
 from legged_dynamics.parameters.sensors import JointParameters
 from legged_dynamics.sensing import wire
+from legged_dynamics.sensing.glitches import Gate
+from legged_dynamics.sensing.timeline import CONFIRMATIONS, Timeline
 
 FIELDS = ('position', 'velocity', 'effort')
 POSITION, VELOCITY, EFFORT = range(3)
+
+# The largest likely leap of each, and its largest usual value.
+POSITIONS = 0.5, 20.0  # rad
+VELOCITIES = 25.0, 100.0  # rad/s
+EFFORTS = 2.0, 10.0  # weight × leg length
+
+GONE = 25  # messages in a row with NaN in a field, after which the driver is taken to lack it
+MOST_LAYOUTS = 64
 
 
 @dataclass(slots=True)
@@ -24,22 +35,35 @@ class JointReading:
     group: frozenset[int]  # the joints whose positions it holds: one publisher's share
     values: Array
     given: Mask
+    leapt: bool
+
+
+@dataclass(slots=True)
+class _Publisher:
+    """The messages that hold the same fields of the same joints, in whatever order."""
+
+    group: frozenset[int]
+    fields: Mask  # what they have room for
+    given: Mask  # what they hold numbers for, rather than NaN
+    last: list[list[float]]
+    gates: list[Gate]
+    complete: bool = False
+    changes: int = 0  # messages in a row whose NaN are elsewhere
 
 
 @dataclass(slots=True)
 class _Layout:
-    group: frozenset[int]
-    given: Mask
+    publisher: _Publisher
     slots: Indices
     scale: Array | None
     offset: Array | None
-    seen: Mask  # what this publisher has ever given a number for
-    complete: bool = False
 
 
 class JointDecoder:
-    def __init__(self, robot: Robot, parameters: Parameters, fields: tuple[int, ...]) -> None:
-        """Only `fields` are read from the messages."""
+    def __init__(
+        self, robot: Robot, parameters: Parameters, fields: tuple[int, ...], timeline: Timeline
+    ) -> None:
+        """Only `fields` are read from the messages. `timeline` is that of the joint samples."""
         common = parameters.joints
         own = [parameters.joint.get(name, JointParameters()) for name in robot.joint_names]
         self.unknown: list[str] = []  # reported names that the URDF lacks
@@ -62,39 +86,72 @@ class JointDecoder:
         most[VELOCITY] = 2e3
         most[EFFORT] = 200 * robot.weight * max(robot.leg_length, 1.0)
         most /= np.where(self._scale, np.abs(self._scale), 1.0)
-        self._most, self._safe = most, most.min()
+        torque = robot.weight * max(robot.leg_length, 0.5) * (1 if robot.floating else 10)
+        limits = POSITIONS, VELOCITIES, [share * torque for share in EFFORTS]
+        scales = np.abs(self._scale).min(axis=1).tolist()
+        self._most = most
+        self._gates = [Gate(timeline, *limits[f], scales[f], f == POSITION) for f in range(3)]
+        self._leaps = [gate.leap for gate in self._gates]
         self._reader = wire.Reader(wire.JOINT_STATE)
         self._layouts: dict[wire.Template, _Layout] = {}
-        self._seen: dict[bytes, Mask] = {}
+        self._publishers: dict[bytes, _Publisher] = {}
 
     def decode(self, data: bytes) -> JointReading:
         template = self._reader.template(data)
         layout = self._layouts.get(template) or self._learn(template)
-        flat, given = template.view(data).take(layout.slots), layout.given
-        values = flat.reshape(3, -1)
-        if not (layout.complete and math.hypot(*flat.tolist()) < self._safe):
-            values, given = self._checked(values, layout)
+        values, publisher = template.view(data).take(layout.slots), layout.publisher
+        stamp, rows, last, leaps = (
+            template.stamp(data),
+            values.tolist(),
+            publisher.last,
+            self._leaps,
+        )
+        if (
+            publisher.complete
+            and dist(rows[0], last[0]) < leaps[0]
+            and dist(rows[1], last[1]) < leaps[1]
+            and dist(rows[2], last[2]) < leaps[2]
+        ):
+            publisher.last, publisher.changes, leapt = rows, 0, False
+        else:
+            self._blank(values, publisher)
+            leapt = self._judge(values, publisher, stamp)
         if layout.scale is not None:
             values *= layout.scale
         if layout.offset is not None:
             values += layout.offset
-        return JointReading(template.stamp(data), layout.group, values, given)
+        return JointReading(stamp, publisher.group, values, publisher.given, leapt)
 
-    def _checked(self, values: Array, layout: _Layout) -> tuple[Array, Mask]:
-        """Leave out what the driver lacks, which ros2_control fills with NaN."""
-        missing = np.isnan(values)
-        values[missing] = 0.0
-        wild = np.abs(values) >= self._most
-        for bad, what in ((missing & layout.seen, 'NaN'), (wild, 'absurd')):
-            if bad.any():
-                field, joint = np.argwhere(bad)[0]
-                raise MessageError(f"the {FIELDS[field]} of '{self._names[joint]}' is {what}")
-        given = layout.given > missing
-        if (given > layout.seen).any():
-            layout.seen = layout.seen | given
-            self._seen[layout.given.tobytes()] = layout.seen
-        layout.complete = not missing.any()
-        return values, layout.seen
+    def _blank(self, values: Array, publisher: _Publisher) -> None:
+        """Zero what the driver lacks, which ros2_control fills with NaN. A new NaN is a fault."""
+        given = publisher.fields > np.isnan(values)
+        if given.tobytes() == publisher.given.tobytes():
+            publisher.changes = 0
+        else:
+            publisher.changes += 1
+            lost = publisher.given > given
+            if lost.any() and publisher.changes < GONE:
+                field, joint = np.argwhere(lost)[0]
+                raise MessageError(f"the {FIELDS[field]} of '{self._names[joint]}' is NaN")
+            if publisher.changes >= CONFIRMATIONS or not publisher.given.any():
+                publisher.given, publisher.changes = given, 0
+                publisher.complete = bool((given == publisher.fields).all())
+                publisher.last = np.full(given.shape, np.nan).tolist()
+        values[~publisher.given] = 0.0
+
+    def _judge(self, values: Array, publisher: _Publisher, stamp: int) -> bool:
+        """Refuse wrong numbers, and tell whether the joints have really been put elsewhere."""
+        if (wild := np.abs(values) >= self._most).any():
+            field, joint = np.argwhere(wild)[0]
+            raise MessageError(f"the {FIELDS[field]} of '{self._names[joint]}' is absurd")
+        rows, gates, last = values.tolist(), publisher.gates, publisher.last
+        problems = [gates[f].refusal(rows[f], last[f], stamp) for f in range(3)]
+        for field, problem in enumerate(problems):
+            if problem:
+                name = self._names[np.abs(values[field] - last[field]).argmax()]
+                raise MessageError(f"the {FIELDS[field]} of '{name}' {problem}")
+        publisher.last = rows
+        return gates[POSITION].leapt or gates[VELOCITY].leapt
 
     def _learn(self, template: wire.Template) -> _Layout:
         names, lengths = template.texts[1:], template.counts[1:]
@@ -114,16 +171,24 @@ class JointDecoder:
             if lengths[field]:
                 slots[field, joints] = template.slots[sum(lengths[:field]) :][columns]
                 given[field, joints] = True
-        if len(self._layouts) > 64:
+        if len(self._layouts) > MOST_LAYOUTS:
             self._layouts.clear()
-        if len(self._seen) > 64:
-            self._seen.clear()
         self._layouts[template] = layout = _Layout(
-            frozenset(np.flatnonzero(given[POSITION]).tolist()),
-            given,
-            slots.ravel(),
+            self._publishers.get(given.tobytes()) or self._meet(given),
+            slots,
             None if (self._scale * given == 1).all() else self._scale * given,
             self._offset * given if self._offset.any() else None,
-            self._seen.get(given.tobytes(), np.zeros_like(given)),
         )
         return layout
+
+    def _meet(self, fields: Mask) -> _Publisher:
+        if len(self._publishers) > MOST_LAYOUTS:
+            self._publishers.clear()
+        self._publishers[fields.tobytes()] = publisher = _Publisher(
+            frozenset(np.flatnonzero(fields[POSITION]).tolist()),
+            fields,
+            np.zeros_like(fields),
+            np.full(fields.shape, np.nan).tolist(),
+            [copy(gate) for gate in self._gates],
+        )
+        return publisher

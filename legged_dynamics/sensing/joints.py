@@ -17,7 +17,7 @@ from legged_dynamics.sensing.joint_messages import (
     JointReading,
 )
 from legged_dynamics.sensing.samples import Sample
-from legged_dynamics.sensing.stream import Stream
+from legged_dynamics.sensing.stream import MEMORY, Stream
 from legged_dynamics.status import Level, Status
 
 MOST_PUBLISHERS = 32
@@ -36,8 +36,9 @@ class Joints:
         self._robot, self._own, self._timeout = robot, own, parameters.input_timeout
         efforts = (EFFORT,) * own.use_efforts
         fields = (POSITION,) + (VELOCITY,) * own.use_velocities
-        self._decoder = JointDecoder(robot, parameters, fields + efforts * (not own.effort_topic))
-        self._effort_decoder = JointDecoder(robot, parameters, efforts)
+        fields += efforts * (not own.effort_topic)
+        self._decoder = JointDecoder(robot, parameters, fields, self.trigger)
+        self._effort_decoder = JointDecoder(robot, parameters, efforts, self.trigger)
         if own.effort_topic:
             self.others['efforts'] = Stream(own.effort_topic, 'joints', self._timeout)
 
@@ -52,9 +53,10 @@ class Joints:
         self._group: frozenset[int] = frozenset()
         self._reported = np.zeros(len(robot.joint_names), bool)
         self._given = np.zeros((3, len(robot.joint_names)), bool)
+        self._values = np.zeros(self._given.shape)  # of the last sample
         self._offered = [False, False, False]
         self._filled = [True, False, False]  # some drivers send zeros for what they do not have
-        self._holding = self._hidden = False
+        self._usable = self._holding = self._hidden = False
         self._restarts = 0
 
     def receive(
@@ -85,19 +87,20 @@ class Joints:
             self.others['efforts'].drop(str(error), arrival)
 
     def sample(self, reading: JointReading, slack: int) -> Sample | None:
-        """Return the joints' part of a sample, unless a leg's joints are missing."""
+        """Return the joints' part of a sample, unless the legs' part of that is missing."""
         values, given = reading.values, reading.given
         if self.others:
             values, given = values.copy(), given.copy()
-            for stream in self.others.values():
+            for key, stream in list(self.others.items()):
                 if other := stream.at(reading.stamp, slack):
                     np.copyto(values, other.values, where=other.given > given)
                     given |= other.given
-            np.copyto(self._held, values[POSITION], where=given[POSITION])
+                elif key != 'efforts' and self.trigger.arrival - stream.arrival > MEMORY:
+                    del self.others[key]
         if given is not self._given and given.tobytes() != self._given.tobytes():
             self._survey(given)
-        self.trigger.fresh = True
-        if not self._offered[POSITION]:
+        self.trigger.fresh, self._values = True, values
+        if not self._usable:
             return None
         if self._holding:
             np.copyto(values[POSITION], self._held, where=~given[POSITION])
@@ -114,6 +117,7 @@ class Joints:
             values[EFFORT] if offered[EFFORT] and filled[EFFORT] else None,
             given[EFFORT],
             self._hidden,
+            reading.leapt,
         )
 
     def statuses(self, now: int) -> Iterator[Status]:
@@ -143,10 +147,13 @@ class Joints:
 
     def _survey(self, given: Mask) -> None:
         legs = [joint for joint in self._legs if given[POSITION, joint]]
+        np.copyto(self._held, self._values[POSITION], where=self._given[POSITION])
         self._given = given
         self._reported |= given[POSITION]
         self._offered = [bool(legs and row[legs].all()) for row in given]
         self._offered[POSITION] &= bool(given[POSITION, self._needed].all())
+        lost_velocities = self._filled[VELOCITY] and not self._offered[VELOCITY]
+        self._usable = self._offered[POSITION] and not lost_velocities
         self._holding = not given[POSITION].all()
         self._hidden = not given[POSITION, self._free].all()
 
@@ -161,7 +168,15 @@ class Joints:
                 if unknown
                 else f"If it is locked, set 'joint.{name}.standing' to its position."
             )
+            if self._reported[names.index(name)]:
+                cure = 'It used to have: see to its driver.'
             message = f"{self._own.topic} has no position for the leg joint '{name}'. {cure}"
+            return Status('joints', Level.ERROR, message, values)
+        if not self._usable:
+            message = (
+                f"Nothing is published: {self._own.topic} no longer has the legs' velocities. "
+                "To do without them, set 'joints.use_velocities: false'."
+            )
             return Status('joints', Level.ERROR, message, values)
         if lost := [name for j, name in enumerate(names) if self._reported[j] and name in absent]:
             message = f'No longer reported, so held still: {", ".join(lost)}.'

@@ -10,12 +10,15 @@ from legged_dynamics.errors import MessageError
 from legged_dynamics.model import Robot
 from legged_dynamics.parameters import Parameters
 from legged_dynamics.sensing import wire
+from legged_dynamics.sensing.glitches import Gate
 from legged_dynamics.sensing.imu import rotation_of
 from legged_dynamics.sensing.inputs import Input
 from legged_dynamics.sensing.samples import OdometrySample
 
 FURTHEST = 2e7  # m: room for UTM coordinates
 FASTEST = 100.0  # m/s or rad/s
+POSE_LEAP = 0.3  # m, or rad
+TWIST_LEAP, USUAL_TWIST = 5.0, 25.0  # m/s or rad/s
 
 
 class OdometryInput(Input[OdometrySample]):
@@ -26,7 +29,10 @@ class OdometryInput(Input[OdometrySample]):
         super().__init__(robot, parameters, own, own.topic, 'odometry')
         if own.frame:
             robot.frame(own.frame)
-        self._position: tuple[float, ...] = ()
+        self._poses = Gate(self, POSE_LEAP, math.inf)
+        self._twists = Gate(self, TWIST_LEAP, USUAL_TWIST)
+        self._pose: Sequence[float] = (math.nan,) * 12
+        self._twist: Sequence[float] = (math.nan,) * 6
 
     def _attach(self, frames: Sequence[str]) -> None:
         self._placed = self._mount(self._own.frame or frames[1] or self._robot.base_link)
@@ -38,11 +44,14 @@ class OdometryInput(Input[OdometrySample]):
             raise MessageError('its position or twist is NaN or absurd')
         if not 0.9 < math.hypot(*quaternion) < 1.1:
             raise MessageError('its orientation is not a unit quaternion')
-        # A real relocalisation costs one message: the next agrees with this one.
-        before, self._position = self._position or position, position
-        if math.dist(before, position) > 100.0:
-            raise MessageError('its position jumps by over 100 m')
-        pose = pin.SE3(rotation_of(quaternion), np.array(position))
+        rotation = rotation_of(quaternion)
+        entries = [*position, *rotation.ravel().tolist()]
+        if problem := self._twists.refusal(twist, self._twist, stamp):
+            raise MessageError(f'its twist {problem}')
+        if problem := self._poses.refusal(entries, self._pose, stamp):
+            raise MessageError(f'its pose {problem}')
+        self._pose, self._twist = entries, twist
+        pose = pin.SE3(rotation, np.array(position))
         return OdometrySample(
             self._placed, stamp, self._world_frame, pose, pin.Motion(np.array(twist))
         )

@@ -44,6 +44,7 @@ class Sample:
     efforts: Array | None
     measured_efforts: Mask  # the joints that report one; the others' are zero
     hidden_motion: bool  # a joint that carries the legs, such as a slider, is not reported
+    leapt: bool = False  # the joints did not move here from the last sample, but were put
     wrenches: Array | None = None  # (feet, 6): the ground's on each foot, force then moment
     # The model frame that each wrench is in. In the foot's `contact_frame` it is a full wrench
     # about that origin. In any other it is a force at the foot's contact point.

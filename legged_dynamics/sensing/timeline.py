@@ -3,7 +3,8 @@
 from legged_dynamics.sensing.wire import SECOND
 
 JUMP = SECOND // 4  # a longer step, either way, is a break in time rather than jitter
-FAR = 10 * SECOND  # a leap this far ahead of the arrivals has to be confirmed
+FAR = 10 * SECOND  # stamps further apart do not confirm each other
+END = (2**31 - 3600) * SECOND  # of the stamps that outputs and plans can carry
 CONFIRMATIONS = 3  # rising stamps in a row that prove a clock was really reset
 
 
@@ -21,10 +22,12 @@ class Timeline:
     def refusal(self, stamp: int, arrival: int) -> str:
         """Admit a message and return nothing, or return what is wrong with its stamp."""
         step = stamp - self.stamp
-        if not self.count:
-            step = 0
-        elif 0 < step <= JUMP:
+        if 0 < step <= JUMP and self.count:
             self._before_leap = self._suspects = 0
+        elif not 0 <= stamp < END:
+            return 'its stamp is out of range'
+        elif not self.count:
+            step = 0
         elif problem := self._judge_break(stamp, arrival - self.arrival):
             return problem
         else:
@@ -39,7 +42,7 @@ class Timeline:
 
     def _judge_break(self, stamp: int, waited: int) -> str:
         step = stamp - self.stamp
-        if 0 < step < max(FAR, 2 * waited):
+        if 0 < step < max(2 * waited, 4 * self.period):  # as the arrivals bear out
             self._before_leap = self.stamp
             return ''
         if -JUMP <= step <= 0:

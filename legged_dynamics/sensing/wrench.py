@@ -11,10 +11,14 @@ from legged_dynamics.model import Foot, Robot
 from legged_dynamics.parameters import Parameters
 from legged_dynamics.parameters.sensors import WrenchParameters
 from legged_dynamics.sensing import wire
+from legged_dynamics.sensing.glitches import Gate
 from legged_dynamics.sensing.inputs import Input
 from legged_dynamics.sensing.samples import Sample
+from legged_dynamics.sensing.timeline import CONFIRMATIONS
 
-MOST = 100.0  # body weights: more than any landing
+# In body weights.
+LEAP, USUAL = 5.0, 10.0
+MOST = 100.0  # more than any landing
 MOST_COUNTS = 2.0**16  # of a one-axis sensor, which may be uncalibrated
 
 
@@ -37,11 +41,15 @@ class WrenchInput(Input[tuple[float, ...]]):
         self._foot, self._changed = foot, changed
         self._given = [False] * 6
         self._complete = False
-        self.gain = np.zeros(
-            (7, 7)
-        )  # from a reading and a 1, to the wrench in `frame` and `force.z`
-        self._most = MOST * robot.weight / (max(map(abs, own.scale)) or 1.0)
-        self._most += math.hypot(*own.offset)
+        self._changes = 0  # messages in a row that show other axes than those known
+        # From a reading and a 1, to the wrench in `frame` and `force.z`.
+        self.gain = np.zeros((7, 7))
+        # A fixed base can press far harder than the robot weighs.
+        weight = robot.weight / (max(map(abs, own.scale)) or 1.0)
+        offset, force = math.hypot(*own.offset), weight if robot.floating else USUAL * weight
+        self._most = MOST * weight + offset
+        self._gate = Gate(self, LEAP * force, USUAL * force + offset)
+        self._last: tuple[float, ...] = (math.nan,) * 6
 
     def _attach(self, frames: Sequence[str]) -> None:
         own, robot = self._own, self._robot
@@ -62,11 +70,16 @@ class WrenchInput(Input[tuple[float, ...]]):
         self._changed()
 
     def _read(self, stamp: int, numbers: tuple[float, ...]) -> tuple[float, ...]:
-        if self._complete and math.hypot(*numbers) < self._most:
+        if self._complete and math.dist(numbers, self._last) < self._gate.leap:
+            self._last = numbers
             return numbers
-        return self._checked(numbers)
+        fx, _, fz = numbers[:3]
+        if self.lacks_axes and abs(fz) < MOST_COUNTS and (fx != fx or self._own.one_axis):
+            self._changes = 0
+            return 0.0, 0.0, fz, 0.0, 0.0, 0.0
+        return self._checked(stamp, numbers)
 
-    def _checked(self, numbers: tuple[float, ...]) -> tuple[float, ...]:
+    def _checked(self, stamp: int, numbers: tuple[float, ...]) -> tuple[float, ...]:
         """Fill in the axes that the sensor lacks. NaN on one that it has is a bad sample."""
         given = [number == number for number in numbers]
         if not given[2] or any(map(operator.gt, self._given, given)):
@@ -78,7 +91,12 @@ class WrenchInput(Input[tuple[float, ...]]):
             raise MessageError(
                 f"it reads over {MOST:g} times the robot's weight; see '{self.key}.scale'"
             )
-        if given != self._given or one_axis != self.one_axis:
+        if not one_axis and (problem := self._gate.refusal(numbers, self._last, stamp)):
+            raise MessageError(f"its force {problem}; if that lasts, see '{self.key}.scale'")
+        self._last = numbers
+        changed = given != self._given or one_axis != self.one_axis
+        self._changes = self._changes + 1 if changed else 0
+        if changed and (self._changes >= CONFIRMATIONS or not self.count):  # as it is for good
             self._given, self.one_axis = given, one_axis
             self._complete = all(given) and not one_axis
             self.lacks_axes = one_axis and (bool(self._own.one_axis) or not any(given[:2]))
