@@ -13,6 +13,8 @@ from legged_dynamics.sensing.wire import SECOND
 from legged_dynamics.status import Level, Status
 
 DIAGNOSTICS = 'diagnostic_msgs/msg/DiagnosticArray'
+SETTLING = 2 * SECOND  # until then, inputs are still being found
+LONGEST_PAUSE = 600 * SECOND
 
 
 def diagnostic_array(stamp: int, statuses: Sequence[Status], prefix: str = '') -> DiagnosticArray:
@@ -42,9 +44,7 @@ class Diagnostics:
         self._outlet = Outlet(node, DIAGNOSTICS, '/diagnostics', depth=10)
         self._levels: dict[str, Level] = {}
         self._due = 0
-        self._settled = (
-            time.monotonic_ns() + 2 * SECOND
-        )  # until then, inputs are still being found
+        self._settled = time.monotonic_ns() + SETTLING
         self._logged: dict[str, Level] = {}
         self._quiet: dict[str, tuple[int, int]] = {}  # until when, and for how long next time
 
@@ -64,7 +64,9 @@ class Diagnostics:
         until, pause = self._quiet.get(status.name, (self._settled, SECOND))
         if now < until:
             return
+        if now > until + LONGEST_PAUSE:  # this fault is a new one
+            pause = SECOND
         self._logged[status.name] = status.level
-        self._quiet[status.name] = now + pause, min(2 * pause, 600 * SECOND)
+        self._quiet[status.name] = now + pause, min(2 * pause, LONGEST_PAUSE)
         severity = LoggingSeverity.WARN if status.level else LoggingSeverity.INFO
         log(self._node, f'{status.name}: {status.message}', severity)

@@ -65,7 +65,7 @@ class Feed:
             'CPU per sample (µs)': self._cost / 1000,
             'skipped': self._skipped,
         }
-        if now - self._skipped_at < WINDOW:
+        if abs(now - self._skipped_at) < WINDOW:
             message = f'Overloaded: skipped to the newest sample, past {self._skipped} so far.'
             return Status('timing', Level.WARN, message, values)
         return Status('timing', Level.OK, 'Keeping up.', values)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import rclpy
-from rclpy.exceptions import InvalidTopicNameException
+from rclpy.exceptions import NameValidationException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
@@ -30,7 +30,8 @@ class Runtime:
     """A node that its owner drives: call `wait`, take what has come, publish, and repeat."""
 
     def __init__(self, name: str, options: Sequence[tuple[str, str]]) -> None:
-        self.node = rclpy.create_node(name)
+        with _refusals('Bad ROS arguments'):
+            self.node = rclpy.create_node(name)
         self.settings = Settings(self.node, options)
         self.health: Callable[[], Sequence[Status]] = list
         self.stopping = False
@@ -45,11 +46,11 @@ class Runtime:
         return self.settings.parameters
 
     def subscribe(self, type: str, topic: str, **qos: Any) -> Inlet:
-        with _topic_errors():
+        with _refusals(f"The topic '{topic}' cannot be used"):
             return Inlet(self.node, type, topic, **qos)
 
     def advertise(self, type: str, topic: str, **qos: Any) -> Outlet:
-        with _topic_errors():
+        with _refusals(f"The topic '{topic}' cannot be used"):
             return Outlet(self.node, type, topic, **qos)
 
     def wait(self, inlets: Sequence[Inlet], timeout: int = HOUSEKEEPING) -> None:
@@ -96,18 +97,19 @@ class Runtime:
 def started(name: str, arguments: Sequence[str] = ()) -> Iterator[Runtime]:
     """Start a node from ROS arguments. SIGINT and SIGTERM then raise from its next `wait`."""
     rest, options = split_arguments(arguments)
-    try:
+    with _refusals('Bad ROS arguments'):
         rclpy.init(args=rest, signal_handler_options=SignalHandlerOptions.NO)
-    except RuntimeError as error:
-        raise ConfigError(f'Bad ROS arguments: {str(error).splitlines()[0]}') from None
     try:
         runtime = Runtime(name, options)
-        _on_signals(runtime.stop)
+        handlers = _on_signals(runtime.stop)
         try:
             yield runtime
         finally:
             runtime.node.destroy_node()
             gc.unfreeze()
+            if not runtime.stopping:  # a command that goes on can still be interrupted
+                for number, handler in handlers.items():
+                    signal.signal(number, handler)
     finally:
         rclpy.shutdown()
 
@@ -124,14 +126,16 @@ def run_node(name: str, body: Callable[[Runtime], int | None]) -> int:
         return 2
 
 
-def _on_signals(handler: Any) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, handler)
+def _on_signals(handler: Any) -> dict[int, Any]:
+    """Handle SIGINT and SIGTERM, and return their handlers until now."""
+    return {number: signal.signal(number, handler) for number in (signal.SIGINT, signal.SIGTERM)}
 
 
 @contextmanager
-def _topic_errors() -> Iterator[None]:
+def _refusals(subject: str) -> Iterator[None]:
+    """Turn what ROS raises on a name or an argument into one line of ours."""
     try:
         yield
-    except InvalidTopicNameException as error:
-        raise ConfigError(' '.join(str(error).split()).rstrip(' ^')) from None
+    except (NameValidationException, RuntimeError, ValueError) as error:
+        reason = str(error).splitlines()[0].split(', at ')[0].rstrip(':')
+        raise ConfigError(f'{subject}: {reason}.') from None

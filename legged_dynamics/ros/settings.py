@@ -91,5 +91,5 @@ def _rule(rule: str, node: str) -> dict[str, Any]:
         return {}
     try:
         return {name: text if not text or text.lstrip().startswith('<') else yaml.safe_load(text)}
-    except yaml.YAMLError:
+    except (yaml.YAMLError, ValueError):
         raise ConfigError(f"'-p {name}' has a value that is not valid YAML.") from None
