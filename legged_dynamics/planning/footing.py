@@ -25,6 +25,7 @@ class Footing:
         self.missing: dict[int, float] = {}  # feet that should be down but are not, and since when
         self.lifted = False  # one of those is clearly in the air
         self.numb: set[int] = set()  # feet that went through a stance with no contact measured
+        self.obeyed = True  # the latest foot to land had left the ground
         self.supported = -math.inf  # when a foot that should be down last was
         self._tolerance = LIFTED * leg_length
         self._airborne: set[int] = set()  # swinging feet that were measured to have left
@@ -71,6 +72,7 @@ class Footing:
         if swing.touch_down - now > early:
             return False
         del self.swings[foot]
+        self.obeyed = foot in self._airborne
         self._airborne.discard(foot)
         self.heights[foot], self._deadlines[foot] = swing.height, swing.touch_down + GRACE
         return True

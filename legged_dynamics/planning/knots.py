@@ -7,7 +7,7 @@ from legged_dynamics.planning.step import Step
 from legged_dynamics.planning.support import Feet, centre
 
 TRANSFER = 1.0  # time constants for the CoP to reach the middle of the feet, or to leave it
-REST = 5.0  # and for a robot that stands to come to rest
+REST = 5.0  # and for the robot to come to rest after its last step
 MERGED = 1e-4  # s: events this near share a knot
 
 
@@ -58,7 +58,8 @@ class Knots:
             else:
                 feet[-1] = {f: p for f, p in feet[-1].items() if f in standing} or standing
                 contacts[-1] = standing
-        self._rest(landed + transfer, 0.0 if steps else REST * transfer)
+        rested = min(max(landed, 0.0) + REST * transfer, schedule.steering.tuning.horizon)
+        self._rest(landed + transfer, rested)
 
     def middles(self) -> list[complex]:
         """Return the centre of each knot's feet."""

@@ -141,7 +141,8 @@ class Schedule:
             if not swings.keys().isdisjoint(step.feet):
                 break
             self.last, before, self._centre = self.steps.pop(0), self._centre, self.centre(step)
-            self.steering.landed(step, self._centre - before)
+            if self.footing.obeyed:
+                self.steering.landed(step, self._centre - before)
 
     def _wait(self) -> None:
         """Hold back the steps that have not started, and give them up if that lasts too long."""

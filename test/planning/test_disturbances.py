@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from support.pendulum import SECOND, TICK, PendulumRobot, check, outside, settings
 
 from legged_dynamics.errors import LeggedDynamicsError
 from legged_dynamics.planning import Footstep
 from legged_dynamics.status import Level
-from support.pendulum import SECOND, TICK, PendulumRobot, check, outside, settings
 
 
 @pytest.mark.parametrize(('name', 'speed', 'push'), [('go2', 0.3, 0.9), ('talos', 0.2, 0.3)])
@@ -37,6 +37,17 @@ def test_a_standing_robot_steps_out_of_a_push_and_stands_again():
     assert walker.feet[:, 1].mean() > 0.15
     assert not plans[-1].footsteps
     assert np.linalg.norm(walker.velocity) < 0.01
+
+
+@pytest.mark.parametrize('name', ['go2', 'talos'])
+def test_small_disturbances_do_not_keep_it_from_standing(name):
+    walker, rng = PendulumRobot(name), np.random.default_rng(0)
+    walker.walk(1.5, 0.2)
+    last = walker.walk(0.6)[-1].footsteps[-1].touch_down
+    for plan in walker.run((last - walker.stamp) / SECOND + 0.3):
+        walker.velocity += rng.normal(size=2) * 0.01
+        assert plan.feasible
+    assert not plan.footsteps
 
 
 def test_a_hopeless_push_gets_the_best_plan_and_an_error():

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from support.pendulum import SECOND, PendulumRobot, check
 
 from legged_dynamics.errors import LeggedDynamicsError
 from legged_dynamics.planning import Footstep
-from support.pendulum import SECOND, PendulumRobot, check
 
 LEFT, RIGHT = 'left_sole_link', 'right_sole_link'
 

@@ -1,9 +1,9 @@
 import pytest
+from support.pendulum import robot, settings
 
 from legged_dynamics.errors import ConfigError
 from legged_dynamics.planning import Planner
 from legged_dynamics.planning.gait import choose_gait
-from support.pendulum import robot, settings
 
 # Front left, front right, then each pair behind.
 PAIRS = [complex(-pair, side) for pair in range(4) for side in (1, -1)]

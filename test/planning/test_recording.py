@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
+from support import robots
+from support.pendulum import PendulumRobot, check, outside
 
 from legged_dynamics.pipeline import Pipeline
 from legged_dynamics.planning import Planner
 from legged_dynamics.recording.bag import Bag
 from legged_dynamics.status import Level
-from support import robots
-from support.pendulum import PendulumRobot, check, outside
 
 
 def test_the_reference_follows_a_real_robot_that_another_controller_walks():

@@ -4,7 +4,6 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-
 from support.pendulum import SECOND, TICK, PendulumRobot, check, outside, settings
 
 GAITS = {

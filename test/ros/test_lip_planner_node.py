@@ -12,6 +12,8 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from rclpy.serialization import deserialize_message, serialize_message
 from rclpy.time import Time
+from support.pendulum import SECOND, TICK, PendulumRobot, check
+from support.ros import Probe, stamp_of
 from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectoryPoint
 
 from legged_dynamics.errors import MessageError
@@ -21,8 +23,6 @@ from legged_dynamics.ros.plan_messages import PlanWriter, read_footsteps, read_p
 from legged_dynamics.ros.transport import message_class
 from legged_dynamics.sensing import wire
 from legged_dynamics.status import Level
-from support.pendulum import SECOND, TICK, PendulumRobot, check
-from support.ros import Probe, stamp_of
 
 EXAMPLE = Path(__file__).parents[2] / 'docs' / 'plan_consumer.py'
 HEADER = wire.Template(wire.CLOCK)

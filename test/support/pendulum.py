@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 from scipy.linalg import expm
 from scipy.optimize import nnls
+from support import robots
 
 from legged_dynamics.estimation.bodies import Bodies
 from legged_dynamics.model import Dynamics, load_robot
 from legged_dynamics.parameters import load_parameters, updated
 from legged_dynamics.planning import Planner
-from support import robots
 
 SECOND, TICK = 10**9, 20_000_000
 
