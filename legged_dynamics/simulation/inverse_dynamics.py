@@ -40,24 +40,14 @@ class InverseDynamics:
         self._kkt[range(nv, size), range(nv, size)] = np.square(costs)
         self._right = np.zeros(len(self._kkt))
 
+        # Rows: the equations of motion per unit mass, the stops, then the cones.
+        self._stops = _Stops(robot)
+        stops = np.eye(size)[self._base + self._stops.joints]
         cones = block_diag(np.empty((0, nv)), *(_cone(foot, friction) for foot in feet))
-        legs = {joint for foot in robot.feet for joint in foot.joints}
-        ranges = robot.upper_limits - robot.lower_limits
-        self._stopped = np.array(
-            [joint for joint in sorted(legs) if ranges[joint] < 2 * np.pi], int
-        )
-        stops = np.eye(size)[self._base + self._stopped]
-        clearance = CLEARANCE * ranges[self._stopped]
-        standing = robot.standing[self._stopped]
-        self._lowest = np.minimum(robot.lower_limits[self._stopped] + clearance, standing)
-        self._highest = np.maximum(robot.upper_limits[self._stopped] - clearance, standing)
-        # The equations of motion per unit mass, the stops, then the cones.
         self._constraints = np.vstack((np.zeros((nv, size)), stops, cones))
-        self._lower = np.zeros(len(self._constraints) - self._base)
+        normal = np.count_nonzero(self._constraints[self._base :, nv:], axis=1) == 1
+        self._lower = normal * robot.gravity * min(LEAST_LOAD, 0.5 / len(robot.feet))
         self._upper = np.full(len(self._lower), UNBOUNDED)
-        loads = self._constraints[self._base :, nv:]
-        only_normal = (loads != 0).sum(axis=1) == 1
-        self._lower[only_normal] = robot.gravity * min(LEAST_LOAD, 0.5 / len(robot.feet))
         self._limits = np.minimum(robot.effort_limits / robot.mass, UNBOUNDED)
         self._solver = proxqp.dense.QP(size, self._base, len(self._lower))
         self._solver.settings.eps_abs = 1e-4
@@ -81,10 +71,8 @@ class InverseDynamics:
         bias[base:] += losses / robot.mass
         self._lower[:joints] = -self._limits - bias[base:]
         self._upper[:joints] = self._limits - bias[base:]
-        coasted = (state.positions + BRAKING * state.velocities)[self._stopped]
-        stops, gain = slice(joints, joints + len(coasted)), 2 / BRAKING**2
-        self._lower[stops] = np.minimum(gain * (self._lowest - coasted), HARDEST)
-        self._upper[stops] = np.maximum(gain * (self._highest - coasted), -HARDEST)
+        stops = slice(joints, joints + len(self._stops.joints))
+        self._lower[stops], self._upper[stops] = self._stops.bounds(state)
 
         kkt[:nv, :nv] = tasks.T @ tasks
         kkt[size:, :size], kkt[:size, size:] = motion[:base], motion[:base].T
@@ -98,6 +86,25 @@ class InverseDynamics:
             values = inequalities @ self._solver.results.x
         torques = robot.mass * (values[:joints] + bias[base:])
         return np.minimum(np.maximum(torques, -robot.effort_limits), robot.effort_limits)
+
+
+class _Stops:
+    """The accelerations that keep the legs' joints inside their ranges."""
+
+    def __init__(self, robot: Robot) -> None:
+        ranges = robot.upper_limits - robot.lower_limits
+        legs = sorted({joint for foot in robot.feet for joint in foot.joints})
+        self.joints = np.array([joint for joint in legs if ranges[joint] < 2 * np.pi], int)
+        clearance, standing = CLEARANCE * ranges[self.joints], robot.standing[self.joints]
+        self._lowest = np.minimum(robot.lower_limits[self.joints] + clearance, standing)
+        self._highest = np.maximum(robot.upper_limits[self.joints] - clearance, standing)
+
+    def bounds(self, state: State) -> tuple[Array, Array]:
+        coasted, gain = (state.positions + BRAKING * state.velocities)[self.joints], 2 / BRAKING**2
+        return (
+            np.minimum(gain * (self._lowest - coasted), HARDEST),
+            np.maximum(gain * (self._highest - coasted), -HARDEST),
+        )
 
 
 def rolls(foot: Foot) -> bool:
