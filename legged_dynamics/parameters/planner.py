@@ -51,7 +51,9 @@ class PlannerParameters:
     adapt_footholds: bool = parameter(
         True, 'If false, the capture point changes neither footholds nor timing.', live=True
     )
-    horizon: float = _live(1.6, 'A plan holds every step that starts within it.', 's', 0.5, 10.0)
+    horizon: float = _live(
+        1.6, 'A plan holds the steps that start within it. Tall robots get more.', 's', 0.5, 10.0
+    )
     period: float = parameter(
         0.02, 'Between replans, in the time of `bodies`.', unit='s', low=0.001, high=0.1
     )
