@@ -1,13 +1,17 @@
-"""The examples of docs/python.md print what their comments say."""
+"""The examples of the docs print what their comments say."""
 
 import re
 from pathlib import Path
 
-PAGE = Path(__file__).parents[2] / 'docs' / 'python.md'
+import pytest
+
+DOCS = Path(__file__).parents[2] / 'docs'
 
 
-def test_the_examples_print_what_the_page_says(capsys):
-    blocks, names = re.findall(r'```python\n(.*?)```', PAGE.read_text('utf-8'), re.DOTALL), {}
+@pytest.mark.parametrize('page', ['python.md', 'planner.md'])
+def test_the_examples_print_what_the_page_says(page, capsys):
+    text = (DOCS / page).read_text('utf-8')
+    blocks, names = re.findall(r'```python\n(.*?)```', text, re.DOTALL), {}
     assert blocks
     for block in blocks:
         exec(block, names)
