@@ -10,6 +10,7 @@ region is in the way the answer is a closed form, and otherwise ProxSuite finds 
 import math
 from cmath import isfinite
 from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 from proxsuite import proxqp
@@ -45,14 +46,15 @@ class _Program:
     def __init__(self, *slabs: int) -> None:
         size, rows = 2 * len(slabs) + 2, sum(slabs)
         shapes = (size, size), (size,), (2, size), (2,), (rows, size), (rows,), (rows,)
-        ends = np.cumsum([math.prod(shape) for shape in shapes])
+        ends = list(accumulate(map(math.prod, shapes), initial=0))
 
         def split(flat: Array) -> list[Array]:
-            return list(map(np.reshape, np.split(flat, ends[:-1]), shapes))
+            return [flat[ends[k] : ends[k + 1]].reshape(shape) for k, shape in enumerate(shapes)]
 
         self._numbers = np.zeros(ends[-1])
         self._arrays = costs, _, sums, *_ = split(self._numbers)
-        costs[-2:, -2:], sums[:, -2:] = np.eye(2), SOFTNESS**0.5 * np.eye(2)
+        costs[-2, -2] = costs[-1, -1] = 1.0
+        sums[0, -2] = sums[1, -1] = math.sqrt(SOFTNESS)
 
         # Where the numbers that `solve` lists belong.
         H, g, A, b, C, low, high = split(np.arange(ends[-1]))
