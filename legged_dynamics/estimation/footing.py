@@ -28,7 +28,7 @@ class FootingBase(Base):
         self._prior = np.diag(np.repeat([1e-9, (0.02 * robot.leg_length) ** 2], 3))
 
     def advance(self, sample: Sample, velocities: Array, dt: float) -> None:
-        if not dt:
+        if not dt or sample.leapt:
             self._stand_up(sample)
         self.pose = POSES.integrate(self.pose, self.twist * dt)
         if any(self._support):
