@@ -59,7 +59,7 @@ class Result:
 class Rig(ExitStack):
     """Starts Python processes, and waits until the first of `outputs` answers `samples`."""
 
-    def __init__(self, commands, samples, outputs=TUTORIAL_OUTPUTS):
+    def __init__(self, commands, samples, outputs=TUTORIAL_OUTPUTS, log=subprocess.DEVNULL):
         super().__init__()
         context = rclpy.Context()
         context.init(args=[])
@@ -72,7 +72,7 @@ class Rig(ExitStack):
             Inlet(node, type, topic, reliable=True, depth=2000) for topic, type in outputs.items()
         ]
         began = time.monotonic()
-        self.processes = [self._start(command) for command in commands]
+        self.processes = [self._start(command, log) for command in commands]
         while not self.play(5, 1000, drain=0).latency.size and not self._answers:
             if time.monotonic() > began + 60 or any(p.poll() is not None for p in self.processes):
                 self.close()
@@ -123,8 +123,8 @@ class Rig(ExitStack):
         tasks = [Path(f'/proc/{p.pid}/task').glob('*/schedstat') for p in self.processes]
         return [sum(int(file.read_text().split()[0]) for file in files) for files in tasks]
 
-    def _start(self, command):
-        process = subprocess.Popen([sys.executable, *map(str, command)], stderr=subprocess.DEVNULL)
+    def _start(self, command, log):
+        process = subprocess.Popen([sys.executable, *map(str, command)], stderr=log)
         self.callback(process.wait)
         self.callback(process.send_signal, signal.SIGINT)
         return process
