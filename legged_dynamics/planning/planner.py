@@ -23,7 +23,7 @@ from legged_dynamics.planning.steering import Steering
 from legged_dynamics.planning.support import clip
 from legged_dynamics.planning.tuning import Tuning
 from legged_dynamics.sensing.wire import SECOND
-from legged_dynamics.status import Status
+from legged_dynamics.status import Level, Status
 
 COMMAND_LIFE = SECOND // 2
 GAP = SECOND // 2  # a longer jump in time, either way, starts the planner afresh
@@ -58,6 +58,8 @@ class Planner:
 
     def status(self) -> Status:
         """Return the worst that has happened in the last half second."""
+        if not self._robot.floating:
+            return Status('plan', Level.OK, 'The base is fixed, so there is nothing to balance.')
         return self._health.status(self._steering, self.velocity, self._corrector.constrained)
 
     def configure(self, parameters: Parameters) -> None:

@@ -177,6 +177,14 @@ def test_there_is_no_plan_in_flight_and_there_is_one_on_landing():
     check(plans[10].trajectory, walker.robot)
 
 
+def test_a_fixed_base_takes_no_steps_and_cannot_fall():
+    stand = PendulumRobot('single_leg')
+    stand.planner.command(0.3)
+    stand.velocity[0] = 1.0
+    assert not stand.planner.update(stand.bodies()).footsteps
+    assert stand.planner.status().level == Level.OK
+
+
 def test_a_fallen_robot_takes_no_steps():
     walker = PendulumRobot('go2')
     walker.walk(1, 0.3)
