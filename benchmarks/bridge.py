@@ -51,8 +51,12 @@ def main():
         for name, setup in contenders.items():
             with Rig(*setup) as rig:
                 results[name].append(rig.play(SAMPLES, RATE))
-    costs = {name: np.median([sum(r.cpu) for r in rounds]) for name, rounds in results.items()}
-    print(f'{"":36} µs per sample   ratio   answered')
+    # Per answer, since a node that drops samples on a busy machine has done less work.
+    costs = {
+        name: np.median([sum(result.cpu) / result.answered for result in rounds])
+        for name, rounds in results.items()
+    }
+    print(f'{"":36} µs per answer   ratio   answered')
     for name, cost in costs.items():
         answered = min(result.answered for result in results[name])
         print(f'{name:36} {cost:13.0f} {cost / costs["Tutorial node"]:7.2f} {answered:10.1%}')
