@@ -71,7 +71,7 @@ class Bag:
 
     def read(self, names: Collection[str]) -> Iterator[Record]:
         """Return the messages of some topics, by their full names, in order of arrival."""
-        records = chain.from_iterable(file.read(names) for file in self._files)
+        records: Iterator[Record] = chain.from_iterable(file.read(names) for file in self._files)
         if self._narrowed:
             records = dropwhile(lambda record: record[2] < self.start, records)
             return takewhile(lambda record: record[2] <= self.end, records)
