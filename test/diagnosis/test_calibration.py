@@ -129,6 +129,11 @@ def test_raw_counts_become_newtons(ticks):
     assert_finds(fit(ticks, FRICTION | {'simulator.sensors.feet': 'one_axis'}, plant), expected)
 
 
+def test_a_urdf_that_is_light_all_over_is_not_blamed_on_the_sensors(ticks):
+    calibration = fit(ticks, PAYLOAD | FRICTION | {'mass_scale': 0.9})
+    assert_finds(calibration, {'mass_scale': (1.0, 0.005)})
+
+
 def test_a_wrong_centre_of_mass_is_not_a_payload(ticks):
     calibration = fit(ticks, {'payload.com_shift': [0.03, 0, 0], **PAYLOAD, **FRICTION} | NO_FEET)
     (correction,) = calibration.corrections

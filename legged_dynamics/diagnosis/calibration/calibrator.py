@@ -20,6 +20,7 @@ from legged_dynamics.parameters import Parameters
 from legged_dynamics.status import Level
 
 FEWEST_WINDOWS = 10
+WEIGHING = 0.001  # the deviation of a weighed mass, as a share of it
 
 
 class CalibrationError(LeggedDynamicsError):
@@ -47,39 +48,49 @@ def calibrate(
     regression, unknowns = Regression(equations, data.intervals), equations.unknowns
     if regression.windows < FEWEST_WINDOWS:
         raise CalibrationError(_lack(data))
-    given, free = np.zeros(len(unknowns)), set(regression.present)
+    free, weights = set(regression.present), unknowns.of(*kinds.WEIGHTS)
     if mass is not None:
-        given[HEFT], free = mass - robot.mass, free - {HEFT}
+        row = np.zeros(len(unknowns) + 1)
+        row[[*sorted(weights), -1]] = 1.0, robot.mass - parameters.payload.mass, mass - robot.mass
+        regression.impose(row / (WEIGHING * mass))
     still = {i for kind in kinds.OF_MOTION for i in unknowns.columns[kind][~data.moved].tolist()}
-    selection = Selection(regression, unknowns, sorted(free - still), given)
+    selection = Selection(regression, unknowns, sorted(free - still))
 
     fit = selection.best()
     _refuse_flips(unknowns, fit)
     rivals = {i: r for i in sorted(fit.chosen) if (r := selection.rival(fit, i)) is not None}
     doubtful, moments = {*rivals, *rivals.values()}, unknowns.of(kinds.MOMENT)
     heavy = abs(parameters.payload.mass + fit.solution[HEFT]) > unknowns.sizes('useful')[HEFT]
-    if HEFT in doubtful:
+    if weights & doubtful:
         doubtful |= moments
     elif heavy and fit.solution[[HEFT, *moments]].any():
         fit = _placed(selection, fit, moments)
-    accepted = (fit.chosen - doubtful) | (set() if mass is None else {HEFT})
+    accepted = fit.chosen - doubtful
 
     # Only the legs' own inertia tells the mass from one factor on all sensors: that is said apart.
     common = unknowns.of(*kinds.COMMON) & free
-    told = selection.told((kinds.MASS, *kinds.COMMON)) | (selection.told(kinds.SCALES) & {HEFT})
-    rest = free - accepted - doubtful - common - unknowns.of(*kinds.HIDDEN)
+    told = selection.told((*kinds.WEIGHTS, *kinds.COMMON))
+    told |= selection.told((kinds.MASSES, *kinds.SCALES)) & {HEFT}
+    told |= set() if mass is None else weights
+    rest = free - accepted - doubtful - common - unknowns.of(kinds.MASSES, *kinds.HIDDEN)
     changed = {unknowns[index].parameter for index in accepted}
     return Calibration(
         seconds=sum(interval.duration for interval in data.intervals),
-        unexplained=(regression.unexplained(0 * given), regression.unexplained(fit.solution)),
+        unexplained=(
+            regression.unexplained(0 * fit.solution),
+            regression.unexplained(fit.solution),
+        ),
         corrections=Corrections(robot, parameters, unknowns).of(fit, accepted),
         confirmed=[each for each in unknowns.at(rest & told) if each.parameter not in changed],
-        assumed=unknowns.at((accepted & free) - told - common - moments),
+        assumed=unknowns.at(accepted - told - common - moments),
         rivals=[(unknowns[index], unknowns[rival]) for index, rival in rivals.items()],
         untold=unknowns.at(rest - told),
         scale_doubt=math.sqrt(
-            selection.solve(fit.chosen | common | ({HEFT} & free)).covariance[HEFT, HEFT]
-        ),
+            selection.solve((fit.chosen - weights) | common | ({HEFT} & free)).covariance[
+                HEFT, HEFT
+            ]
+        )
+        * (mass is None),
     )
 
 

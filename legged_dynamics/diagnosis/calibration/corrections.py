@@ -61,6 +61,7 @@ class Corrections:
         change = {kind: solution[columns] for kind, columns in self._columns.items()}
         mass, moment = payload.mass + change[kinds.MASS][0], change[kinds.MOMENT]
         values = {'payload.mass': mass}
+        values['mass_scale'] = parameters.mass_scale * (1 + change[kinds.MASSES][0])
         if shifted:
             own = self._carrier.mass - payload.mass
             values['payload.com_shift'] = payload.com_shift + moment / (own or 1.0)

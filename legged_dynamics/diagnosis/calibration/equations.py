@@ -34,7 +34,8 @@ class Equations:
         self._robot, self._dynamics, self._sensors = robot, Dynamics(robot), sensors
         self._measured, self._data = MeasuredForces(robot, parameters), robot.model.createData()
         self._frame = robot.frame(parameters.payload.link or robot.base_link)
-        self._position = parameters.payload.position
+        self._payload = parameters.payload
+        self._rotors = robot.folded(robot.folded(np.diag(robot.model.armature)).T)
         self._base, feet = 6 * robot.floating, len(robot.feet)
         wrench = [robot.weight] * 3 + [robot.weight * robot.leg_length] * 3
         joints = wrench[-1:] * len(robot.joint_names)
@@ -51,6 +52,8 @@ class Equations:
         used = np.arange(len(rows)) < self._base
         rows[:nv, -1] = -dynamics.inverse_dynamics(acceleration)
         self._add_payload(rows[:nv], interval)
+        carried = self._payload.mass * rows[:nv, kinds.HEFT] + self._rotors @ acceleration
+        rows[:nv, columns[kinds.MASSES][0]] = -rows[:nv, -1] - carried
         if robot.floating:
             level = rotation(state.base_pose[3:])[:2].T
             rows[:nv, columns[kinds.TILT]] = dynamics.mass_matrix[:, :3] @ level
@@ -87,7 +90,7 @@ class Equations:
         rates = np.array([self._dynamics.velocity, interval.acceleration])
         pin.rnea(model, data, q, *(rates if robot.coupling is None else rates @ robot.coupling.T))
         body = pin.frameBodyRegressor(model, data, self._frame).copy()
-        body[:, 0] += body[:, 1:4] @ self._position
+        body[:, 0] += body[:, 1:4] @ self._payload.position
         jacobian = robot.folded(
             pin.computeFrameJacobian(model, data, q, self._frame).reshape(6, -1)
         )

@@ -37,9 +37,14 @@ class Regression:
         self._rows = np.reshape(windows, (*shape, len(equations.unknowns) + 1))
         self._rows *= (scale / equations.units)[:, :, None]
         self._ones, self._sensor_rows = np.reshape(ones, shape) * scale, equations.sensor_rows
+        self._known = np.zeros((len(equations.unknowns) + 1,) * 2)
         self.windows = int(self._used.any(axis=1).sum())
         sizes = abs(self._rows[:, :, :-1]).max(axis=(0, 1), initial=0.0) * equations.unknowns.units
         self.present: list[int] = np.flatnonzero(sizes > 1e-9).tolist()  # unknowns that appear
+
+    def impose(self, row: Array) -> None:
+        """Add a row `[x y]` that was measured otherwise, in units of its deviation."""
+        self._known += np.outer(row, row)
 
     def weigh(self, solution: Array | None) -> None:
         """Weigh rows and windows by what a solution leaves. With none, all count alike."""
@@ -65,7 +70,7 @@ class Regression:
             worth = self._worth(residuals * weights)
         weighted = (self._rows * weights[:, :, None]).reshape(-1, self._rows.shape[2])
         self.samples = worth * float(used.sum())  # how many independent ones it comes to
-        self.gram: Array = worth * (weighted.T @ weighted)
+        self.gram: Array = worth * (weighted.T @ weighted) + self._known
 
     def unexplained(self, solution: Array) -> float:
         """Return the RMS residual of a typical window, in weights or weights × leg lengths."""

@@ -25,12 +25,10 @@ class Fit:
 
 
 class Selection:
-    """`given` holds values that are known. Only `free` unknowns may change besides."""
+    """Only the `free` unknowns may change."""
 
-    def __init__(
-        self, regression: Regression, unknowns: kinds.Unknowns, free: list[int], given: Array
-    ) -> None:
-        self._regression, self._unknowns, self._given = regression, unknowns, given
+    def __init__(self, regression: Regression, unknowns: kinds.Unknowns, free: list[int]) -> None:
+        self._regression, self._unknowns = regression, unknowns
         self._least, self._useful, self._prior = map(unknowns.sizes, ('least', 'useful', 'prior'))
         self._always = frozenset(unknowns.of(*kinds.HIDDEN).intersection(free))
         self.candidates = [i for i in free if i not in self._always]
@@ -41,7 +39,7 @@ class Selection:
         """Weigh the data and choose the unknowns, in turns, since each depends on the other."""
         regression, solution = self._regression, None
         # A mass and readings that all shrink to nothing would fit well, so the mass waits.
-        start = self._all_but((kinds.MASS, *kinds.COMMON))
+        start = self._all_but((*kinds.WEIGHTS, *kinds.COMMON))
         payload = frozenset(self.candidates) - self._all_but((kinds.MASS, kinds.MOMENT))
         for _ in range(4):
             regression.weigh(solution)
@@ -55,19 +53,19 @@ class Selection:
 
     def solve(self, chosen: frozenset[int]) -> Fit:
         gram, indices = self._regression.gram, sorted(chosen | self._always)
-        given, prior = np.append(self._given, -1.0), self._prior[indices]
+        prior, size = self._prior[indices], len(self._unknowns)
         matrix = gram[np.ix_(indices, indices)] * np.outer(prior, prior) + np.eye(len(indices))
         inverse = np.linalg.inv(matrix) * np.outer(prior, prior)
-        pull = -gram[indices] @ given
-        solution, covariance = self._given.copy(), np.zeros((len(self._given),) * 2)
-        solution[indices] += inverse @ pull
+        pull = gram[indices, -1]
+        solution, covariance = np.zeros(size), np.zeros((size, size))
+        solution[indices] = inverse @ pull
         # A smaller scale also shrinks its readings' noise. That draws it down, by about `bias`,
         # and must not count as a better fit.
         samples = self._regression.samples
         noise = samples * self._shares[indices]
         factors = np.maximum(abs(1 + solution[indices]), 1e-9)
         bias = inverse @ (noise / factors)
-        misfit = given @ gram @ given - pull @ inverse @ pull
+        misfit = gram[-1, -1] - pull @ inverse @ pull
         score = samples * math.log(max(misfit, 1e-9)) - 2 * noise @ np.log(factors)
         covariance[np.ix_(indices, indices)] = inverse + np.outer(bias, bias)
         return Fit(chosen, solution, covariance, misfit, score)
@@ -85,7 +83,9 @@ class Selection:
         rest = fit.chosen - {index}
         if self.solve(rest).misfit < fit.misfit + EVIDENCE:
             return None
-        swaps = {i: self.solve(rest | {i}) for i in self.candidates if i not in fit.chosen}
+        weights = self._unknowns.of(*kinds.WEIGHTS)  # either of which corrects the total mass
+        others = set(self.candidates) - fit.chosen - (weights if index in weights else set())
+        swaps = {other: self.solve(rest | {other}) for other in sorted(others)}
         for other in sorted(swaps, key=lambda i: swaps[i].score):
             if swaps[other].score > fit.score + EVIDENCE / 2:
                 break

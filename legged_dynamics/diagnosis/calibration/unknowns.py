@@ -29,6 +29,7 @@ class Kind:
 
 MASS = Kind('payload.mass', (1, 0, 0), 0.002, 0.02, LIFT, 0.2)
 MOMENT = Kind('payload.position', (1, 1, 0), 0.002, 0.01, ROCK, 0.2, ('x', 'y', 'z'))
+MASSES = Kind('mass_scale', (0, 0, 0), 0.005, 0.02, WEIGH, 0.2)
 WRENCHES = Kind('wrench.*.scale', (0, 0, 0), 0.005, 0.03, WEIGH)
 WRENCH = Kind('wrench.{}.scale', (0, 0, 0), 0.005, 0.03, LIFT)
 FORCE = Kind('wrench.{}.offset', (1, 0, 1), 0.002, 0.01, LIFT, axes=('fx', 'fy', 'fz'))
@@ -45,6 +46,7 @@ TILT = Kind('', (0, 0, 1), 0, 0, '', 0.02, ('x', 'y'))  # of the estimated verti
 
 HEFT = 0  # the column of the mass
 HIDDEN = (INERTIA, TILT)
+WEIGHTS = (MASS, MASSES)
 COMMON = (WRENCHES, EFFORTS)
 SCALES = (*COMMON, WRENCH, EFFORT)
 OF_MOTION = (FRICTION, DAMPING, ROTOR)
@@ -70,7 +72,7 @@ class Unknowns(list[Unknown]):
     def __init__(self, robot: Robot) -> None:
         feet, joints = [foot.name for foot in robot.feet], robot.joint_names
         subjects = {
-            **dict.fromkeys((MASS, MOMENT, INERTIA, TILT, WRENCHES, EFFORTS), ('',)),
+            **dict.fromkeys((MASS, MOMENT, INERTIA, TILT, MASSES, WRENCHES, EFFORTS), ('',)),
             **dict.fromkeys((WRENCH, FORCE, TORQUE, ROTATION), feet),
             **dict.fromkeys((EFFORT, FRICTION, DAMPING, ROTOR), joints),
         }

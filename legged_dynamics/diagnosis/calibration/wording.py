@@ -41,7 +41,9 @@ def _heading(calibration: Calibration) -> Iterator[str]:
         yield f'Right as configured: {"; ".join(_listed(calibration.confirmed).values())}.'
     for one, other in calibration.rivals:
         pair = {one.kind, other.kind}
-        remedy = kinds.WEIGH if kinds.MASS in pair and pair & {*kinds.SCALES} else one.kind.remedy
+        remedy = (
+            kinds.WEIGH if pair & {*kinds.WEIGHTS} and pair & {*kinds.SCALES} else one.kind.remedy
+        )
         yield f'Left out: {one} or {other} is off, but this data cannot tell which. {remedy}'
     by_remedy = defaultdict(list)
     for kind, names in _listed(calibration.untold).items():
@@ -49,12 +51,14 @@ def _heading(calibration: Calibration) -> Iterator[str]:
     for remedy, lists in by_remedy.items():
         yield f'Left out, as this data cannot separate them: {"; ".join(lists)}. {remedy}'
     changed = [correction.name for correction in calibration.corrections]
-    if calibration.scale_doubt and any(name.endswith(('.mass', 'scale')) for name in changed):
+    if calibration.scale_doubt and 'payload.mass' in changed:
         yield (
             'The deviations hold if the rest is right as configured. If all forces and efforts '
             'may be off by one factor, the mass is known only to '
             f'± {calibration.scale_doubt:.2g} kg. {kinds.WEIGH}'
         )
+    elif any(name.endswith('scale') for name in changed):
+        yield 'The deviations hold if the rest is right as configured.'
 
 
 def _settings(calibration: Calibration) -> list[Setting]:
@@ -99,7 +103,5 @@ def _value(correction: Correction) -> float | list[float]:
 
 def _comment(correction: Correction) -> str:
     deviations: Array = np.atleast_1d(correction.deviation)
-    if not deviations.any():
-        return 'From --mass.'
     texts = [f'{deviation:.2g}' if deviation else 'kept' for deviation in deviations.tolist()]
     return f'± [{", ".join(texts)}]' if correction.deviation.ndim else f'± {texts[0]}'
