@@ -18,6 +18,7 @@ SMOOTH = 2.0  # √(g / leg length): the bandwidth of the twist that acceleratio
 
 class FootingBase(Base):
     source = 'legs'
+    eager = True  # it has only the feet to go by
 
     def __init__(self, robot: Robot) -> None:
         super().__init__(robot)
@@ -26,13 +27,22 @@ class FootingBase(Base):
         self._weights = np.repeat([1.0, 0.3 * robot.leg_length], 3) * robot.contact_rows
         # What the feet leave free, such as rolling about a trot's diagonal, stays as it was.
         self._prior = np.diag(np.repeat([1e-9, (0.02 * robot.leg_length) ** 2], 3))
+        # Any three feet lie in a plane. If nothing tells which bear weight, the base must be slow
+        # to tilt and to change speed, or a foot that lifts would take the ground with it.
+        tilting = np.eye(3) - np.outer(robot.upright[2], robot.upright[2])
+        self._steady = self._prior.copy()
+        self._steady[3:, 3:] += robot.leg_length**2 * tilting
 
     def advance(self, sample: Sample, velocities: Array, dt: float) -> None:
         if not dt or sample.leapt:
             self._stand_up(sample)
         self.pose = POSES.integrate(self.pose, self.twist * dt)
+        blind = sample.wrenches is None and sample.efforts is None and sample.loads is None
         if any(self._support):
-            self._fit(sample, velocities, -math.expm1(-SETTLE * dt))
+            before, share = self.twist, -math.expm1(-SETTLE * dt)
+            self._fit(sample, velocities, share, self._steady if blind else self._prior)
+            if blind and dt:
+                self.twist = before + (self.twist - before) * (0.4 * share)
         else:
             self.twist = self.twist * math.exp(-SETTLE * dt)
         if not dt:
@@ -48,20 +58,22 @@ class FootingBase(Base):
         self._support = [hold.planted for hold in holds]
 
     def _stand_up(self, sample: Sample) -> None:
-        """Level the robot on all its feet, and then on those that turn out lowest."""
+        """Set the robot down on its lowest sole, or on its three lowest balls."""
         self._anchors, self.twist = Anchors(self._robot), np.zeros(6)
-        self._support = [True] * len(self._robot.feet)
         places, still = self._anchors.places, np.zeros(len(sample.positions))
         for attempt in range(12):
             dynamics = self._dynamics.update(State.at_rest(self.pose, sample.positions))
             heights, forward = dynamics.foot_positions[:, 2], dynamics.foot_rotations[:, :, 0]
-            if attempt == 6:
+            if attempt == 0:
+                needed = 1 if self._robot.feet[heights.argmin()].flat else 3
+                self._support = list(heights <= np.sort(heights)[:needed].max())
+            elif attempt == 6:  # and then on any others that turn out to touch
                 self._support = list(heights < heights.min() + 0.02 * self._robot.leg_length)
             places[:, :2] = dynamics.foot_positions[:, :2]
             places[:, 3] = np.arctan2(forward[:, 1], forward[:, 0])
-            self._fit(sample, still, 1.0)
+            self._fit(sample, still, 1.0, self._prior)
 
-    def _fit(self, sample: Sample, velocities: Array, share: float) -> None:
+    def _fit(self, sample: Sample, velocities: Array, share: float, prior: Array) -> None:
         """Find the twist that holds the stance feet still, and move part-way to their anchors."""
         dynamics = self._dynamics.update(State.at_rest(self.pose, sample.positions))
         errors = np.zeros(self._weights.shape)
@@ -74,5 +86,5 @@ class FootingBase(Base):
         J = dynamics.foot_jacobians.reshape(len(weights), -1) * weights[:, None]
         A = J[:, :6]
         targets = np.array([errors.ravel() * weights, -J[:, 6:] @ velocities])
-        shift, self.twist = np.linalg.solve(A.T @ A + self._prior, (targets @ A).T).T.copy()
+        shift, self.twist = np.linalg.solve(A.T @ A + prior, (targets @ A).T).T.copy()
         self.pose = POSES.integrate(self.pose, shift * share)

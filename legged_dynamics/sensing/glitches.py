@@ -1,6 +1,7 @@
 """Finite readings that are nonetheless wrong: one that leaps, or one far beyond all before it."""
 
 import math
+import operator
 from collections.abc import Sequence
 
 from legged_dynamics.sensing.timeline import Timeline
@@ -15,8 +16,8 @@ class Gate:
     """Judges the readings of one quantity, such as the joints' velocities.
 
     A reading within `leap` of the last good one is sound, and its owner need not ask. A real leap
-    costs one message. A driver that is past `usual` all along, as with a wrong unit, is let
-    through, so that the checks can name the unit. `angles` wrap around.
+    costs one message. What is past `usual` from the start, or gets there smoothly, is let
+    through. `angles` wrap around.
     """
 
     def __init__(
@@ -37,18 +38,19 @@ class Gate:
     def refusal(self, reading: Sequence[float], last: Sequence[float], stamp: int) -> str:
         """Return what is wrong with a finite reading, if anything. `last` is NaN at first."""
         self.leapt = False
-        if not math.dist(reading, last) >= self.leap:
+        if not (math.dist(reading, last) >= self.leap and self._timeline.gated):
             return ''
         timeline, peak = self._timeline, max(self._peak, *map(abs, last))
-        if max(map(abs, reading)) > max(self._usual, GROWTH * peak):
+        size = max(map(abs, reading))
+        steps = (math.remainder(step, self._turn) for step in map(operator.sub, reading, last))
+        needed = BRIEF * (max(map(abs, steps)) / self.leap - 1)  # ns, for such a step
+        if size > max(self._usual, GROWTH * peak):
             return 'is absurd'
-        elapsed = max(stamp - timeline.stamp, timeline.period)
-        steps = (
-            math.remainder(new - old, self._turn) for new, old in zip(reading, last, strict=True)
-        )
-        if peak < self._usual and max(map(abs, steps)) > self.leap * (1 + elapsed / BRIEF):
+        if needed > timeline.period and peak < self._usual:
+            if size > self._usual:
+                return 'is absurd'
             doubted, self._doubt_from = timeline.count >= self._doubt_from, timeline.count + CALM
-            if doubted:
+            if doubted and needed > stamp - timeline.stamp:  # no gap explains it
                 return 'leaps'
             self.leapt = True
         self._peak = 0.9 * peak

@@ -15,6 +15,7 @@ from legged_dynamics.sensing import wire
 from legged_dynamics.sensing.frames import named_link, scoped_link
 from legged_dynamics.sensing.samples import Mount
 from legged_dynamics.sensing.stream import Stream
+from legged_dynamics.sensing.timeline import JUMP, Timeline
 
 Value = TypeVar('Value')
 
@@ -23,8 +24,17 @@ Value = TypeVar('Value')
 class JointClock:
     """How the joints' stamps relate to arrival times, for inputs with no usable stamp."""
 
-    offset: int = 0
-    stamped: bool = True
+    joints: Timeline
+    stamped: bool = True  # or else the joints go by their arrival too
+
+    def stamp(self, arrival: int, last: int) -> int:
+        """Return the stamp that an arrival stands for, in a stream whose `last` stamp is given."""
+        joints = self.joints
+        if not (self.stamped and joints.count):
+            return arrival
+        # A simulator's clock may run slow, but this is no later than its next sample.
+        stamp = joints.stamp + min(arrival - joints.arrival, joints.period or JUMP)
+        return last + 1 if 0 <= last - stamp < JUMP else stamp
 
 
 class Input(Stream[Value]):
@@ -54,7 +64,7 @@ class Input(Stream[Value]):
             if stamp and self._stamped and clock.stamped:
                 stamp += self._offset
             else:
-                stamp = arrival + clock.offset
+                stamp = clock.stamp(arrival, self.stamp)
             self.add(stamp, arrival, self._read(stamp, numbers[2:]))
         except MessageError as error:
             self.drop(str(error), arrival)

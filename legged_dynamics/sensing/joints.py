@@ -32,7 +32,7 @@ class Joints:
             own.topic, 'joints', parameters.input_timeout, 0
         )
         self.others: dict[object, Stream[JointReading]] = {}
-        self.clock = JointClock()
+        self.clock = JointClock(self.trigger)
         self._robot, self._own, self._timeout = robot, own, parameters.input_timeout
         efforts = (EFFORT,) * own.use_efforts
         fields = (POSITION,) + (VELOCITY,) * own.use_velocities
@@ -77,7 +77,7 @@ class Joints:
         if not self.trigger.add(reading.stamp, arrival, reading):
             return None
         before_trigger()
-        self.clock.offset, self.clock.stamped = reading.stamp - arrival, stamped
+        self.clock.stamped = stamped
         return reading
 
     def receive_efforts(self, data: bytes, arrival: int, clock: JointClock) -> None:
@@ -141,9 +141,9 @@ class Joints:
             if not reading.given.any() or len(self.others) >= MOST_PUBLISHERS:
                 return
             self.others[key] = Stream(self._own.topic, 'joints', self._timeout)
-        usable = reading.stamp and self.clock.stamped
-        stamp = reading.stamp if usable else arrival + self.clock.offset
-        self.others[key].add(stamp, arrival, reading)
+        stream, usable = self.others[key], reading.stamp and self.clock.stamped
+        stamp = reading.stamp if usable else self.clock.stamp(arrival, stream.stamp)
+        stream.add(stamp, arrival, reading)
 
     def _survey(self, given: Mask) -> None:
         legs = [joint for joint in self._legs if given[POSITION, joint]]

@@ -48,10 +48,16 @@ class Sensors:
         if own.effort_topic:
             efforts = self.joints.others['efforts']
             self._listen(efforts, wire.JOINT_STATE, self.joints.receive_efforts)
+        self._routes = [(t, stream, self._receivers[t]) for t, stream in self.streams.items()]
 
         self.pending: JointReading | None = None
         self.awaited: list[Stream[Any]] = []
         self._slack = self._pace = 0
+
+    def keep_glitches(self) -> None:
+        """Drop only what no unit could explain, so that a wrong unit can be seen and named."""
+        for stream in (self.joints.trigger, *self._inputs):
+            stream.gated = False
 
     def receive(self, topic: str, data: bytes, arrival: int) -> None:
         """Take in a message that arrived at a time in ns, and answer if a sample is complete."""
@@ -72,9 +78,12 @@ class Sensors:
     def pull(self, queues: Mapping[str, Callable[[], tuple[bytes, int] | None]]) -> None:
         """Take from each input's queue what the pending sample needs, and answer if complete."""
         stamp, clock = self.pending.stamp if self.pending else -2 * JUMP, self.joints.clock
-        for topic, stream in self.streams.items():
-            take, receive = queues[topic], self._receivers[topic]
-            while stream.stamp != stamp and stream.lacks(stamp, self._slack) and (taken := take()):
+        slack = self._slack
+        overdue = stamp - slack  # the usual case, which needs no closer look
+        for topic, stream, receive in self._routes:
+            while stream.stamp < overdue or (stream.stamp != stamp and stream.lacks(stamp, slack)):
+                if not (taken := queues[topic]()):
+                    break
                 receive(taken[0], taken[1], clock)
         self._settle()
 
@@ -114,12 +123,13 @@ class Sensors:
 
     def health(self, now: int) -> list[Status]:
         """Report on each input. One that the robot seems simply not to have is no fault."""
-        if self.joints.trigger.count == 1 and self.pending:  # nothing has been judged yet
+        trigger = self.joints.trigger
+        if self.pending and trigger.count == 1 and not trigger.dropped:  # nothing is judged yet
             return [Status(self.trigger_topic, Level.OK, 'Starting.')]
         statuses = list(self.joints.statuses(now))
         sensed_feet = any(wrench.heard for wrench in self.wrenches)
         for item in self._inputs:
-            status = item.status(self.joints.trigger, now)
+            status = item.status(trigger, now)
             if not (item.heard or (sensed_feet and item in self.wrenches)):
                 status = Status(item.topic, Level.OK, 'Not published, so not used.', status.values)
             statuses.append(status)

@@ -16,6 +16,7 @@ class Timeline:
         self.count = 0
         self.period = 0  # the usual step between stamps; 0 until known
         self.restarts = 0  # how often time has run backwards
+        self.gated = True  # whether glitches are dropped
         self._before_leap = 0
         self._suspect = self._suspects = 0  # the last unconfirmed stamp, and how many in a row
 

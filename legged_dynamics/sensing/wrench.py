@@ -17,7 +17,8 @@ from legged_dynamics.sensing.samples import Sample
 from legged_dynamics.sensing.timeline import CONFIRMATIONS
 
 # In body weights.
-LEAP, USUAL = 5.0, 10.0
+LEAP, USUAL = 4.0, 10.0
+LEVER = 0.2  # leg lengths: times those, for the moment
 MOST = 100.0  # more than any landing
 MOST_COUNTS = 2.0**16  # of a one-axis sensor, which may be uncalibrated
 
@@ -48,7 +49,11 @@ class WrenchInput(Input[tuple[float, ...]]):
         weight = robot.weight / (max(map(abs, own.scale)) or 1.0)
         offset, force = math.hypot(*own.offset), weight if robot.floating else USUAL * weight
         self._most = MOST * weight + offset
-        self._gate = Gate(self, LEAP * force, USUAL * force + offset)
+        self._forces, self._moments = (
+            Gate(self, LEAP * unit, USUAL * unit + offset)
+            for unit in (force, force * LEVER * robot.leg_length)
+        )
+        self._leap = min(self._forces.leap, self._moments.leap)
         self._last: tuple[float, ...] = (math.nan,) * 6
 
     def _attach(self, frames: Sequence[str]) -> None:
@@ -70,7 +75,7 @@ class WrenchInput(Input[tuple[float, ...]]):
         self._changed()
 
     def _read(self, stamp: int, numbers: tuple[float, ...]) -> tuple[float, ...]:
-        if self._complete and math.dist(numbers, self._last) < self._gate.leap:
+        if self._complete and math.dist(numbers, self._last) < self._leap:
             self._last = numbers
             return numbers
         fx, _, fz = numbers[:3]
@@ -82,7 +87,7 @@ class WrenchInput(Input[tuple[float, ...]]):
     def _checked(self, stamp: int, numbers: tuple[float, ...]) -> tuple[float, ...]:
         """Fill in the axes that the sensor lacks. NaN on one that it has is a bad sample."""
         given = [number == number for number in numbers]
-        if not given[2] or any(map(operator.gt, self._given, given)):
+        if not given[2] or (not self.one_axis and any(map(operator.gt, self._given, given))):
             raise MessageError('it holds NaN')
         numbers = tuple(n if n == n else o for n, o in zip(numbers, self._own.offset, strict=True))
         sideways = numbers[:2] != self._own.offset[:2] and any(numbers[:2])
@@ -91,8 +96,8 @@ class WrenchInput(Input[tuple[float, ...]]):
             raise MessageError(
                 f"it reads over {MOST:g} times the robot's weight; see '{self.key}.scale'"
             )
-        if not one_axis and (problem := self._gate.refusal(numbers, self._last, stamp)):
-            raise MessageError(f"its force {problem}; if that lasts, see '{self.key}.scale'")
+        if not one_axis:
+            self._judge(stamp, numbers)
         self._last = numbers
         changed = given != self._given or one_axis != self.one_axis
         self._changes = self._changes + 1 if changed else 0
@@ -102,6 +107,14 @@ class WrenchInput(Input[tuple[float, ...]]):
             self.lacks_axes = one_axis and (bool(self._own.one_axis) or not any(given[:2]))
             self._changed()
         return numbers
+
+    def _judge(self, stamp: int, numbers: tuple[float, ...]) -> None:
+        force = self._forces.refusal(numbers[:3], self._last[:3], stamp)
+        used = self.frame == self._foot.contact_frame  # a force plate's moment is not
+        moment = used and self._moments.refusal(numbers[3:], self._last[3:], stamp)
+        if force or moment:
+            problem = f'force {force}' if force else f'moment {moment}'
+            raise MessageError(f"its {problem}; if that lasts, see '{self.key}.scale'")
 
 
 class Wrenches:

@@ -23,8 +23,8 @@ _numbers = itertools.count()
 class Process:
     """One of our nodes, such as `dynamics`, started with dotted parameters."""
 
-    def __init__(self, node, namespace, parameters=None, config=None, arguments=()):
-        command = [sys.executable, '-m', f'legged_dynamics.ros.{node}_node', '--ros-args']
+    def __init__(self, node, namespace, parameters=None, config=None, arguments=(), prefix=()):
+        command = [*prefix, sys.executable, '-m', f'legged_dynamics.ros.{node}_node', '--ros-args']
         command += ['-r', f'__ns:={namespace}', *arguments]
         command += ['--params-file', str(config)] if config else []
         for name, value in (parameters or {}).items():
@@ -72,8 +72,8 @@ class Probe(ExitStack):
         self._publishers = {}
         self._processes = []
 
-    def start(self, node, parameters=None, config=None, arguments=(), namespace=None):
-        process = Process(node, namespace or self.namespace, parameters, config, arguments)
+    def start(self, node, parameters=None, config=None, arguments=(), namespace=None, prefix=()):
+        process = Process(node, namespace or self.namespace, parameters, config, arguments, prefix)
         self.callback(process.close)
         self._processes.append(process)
         return process

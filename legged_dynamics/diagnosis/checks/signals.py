@@ -105,6 +105,7 @@ class Signals:
     def _read(self, parameters: Parameters) -> list[Sample]:
         samples: list[Sample] = []
         self.sensors = sensors = Sensors(self.robot, parameters, samples.append)
+        self.sensors.keep_glitches()
         for topic, data, arrival in self.heard.messages:
             if topic in sensors.topics:
                 sensors.receive(topic, data, arrival)
