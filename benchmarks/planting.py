@@ -1,139 +1,27 @@
 """Faults planted in a robot's messages, or in its URDF, as a real bring-up would have them."""
 
-import copy
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
 import numpy as np
 import pinocchio as pin
+from scipy.ndimage import uniform_filter1d
 
-from legged_dynamics.arrays import Array, Indices
-from legged_dynamics.diagnosis.checks import Checker, Findings
+from benchmarks.runs import (
+    ACCELEROMETER,
+    EFFORT,
+    GYROSCOPE,
+    POSITION,
+    QUATERNION,
+    VELOCITY,
+    Run,
+    Track,
+)
+from legged_dynamics.arrays import Array
 from legged_dynamics.diagnosis.checks.rotations import SQUARE
-from legged_dynamics.diagnosis.excerpt import Record
-from legged_dynamics.model import Robot, load_robot
-from legged_dynamics.parameters import Parameters, updated
 from legged_dynamics.sensing import wire
-from legged_dynamics.sensing.wire import SECOND, Message
-
-POSITION, VELOCITY, EFFORT = range(3)
-QUATERNION, GYROSCOPE, ACCELEROMETER = slice(0, 4), slice(13, 16), slice(25, 28)
-
-
-@dataclass
-class Track:
-    """One topic's messages as arrays, a row each."""
-
-    type: str
-    texts: list[str]
-    counts: list[int]
-    stamps: Indices
-    arrivals: Indices
-    numbers: Array
-
-    def keep(self, rows: slice | Array) -> None:
-        self.stamps, self.arrivals = self.stamps[rows], self.arrivals[rows]
-        self.numbers = self.numbers[rows]
-
-
-@dataclass
-class Run:
-    robot: Robot
-    parameters: Parameters
-    tracks: dict[str, Track] = field(default_factory=dict)
-
-    @classmethod
-    def of(
-        cls, robot: Robot, parameters: Parameters, messages: Iterable[tuple[Message, int]]
-    ) -> 'Run':
-        """Take in messages with their arrivals. Each topic must keep to one layout."""
-        run, topics = cls(robot, parameters), defaultdict(list)
-        for message, arrival in messages:
-            topics[message.topic, message.type].append((message.data, arrival))
-        for (topic, type), pairs in topics.items():
-            layout = wire.Template(type, like=pairs[0][0])
-            run.tracks[topic] = Track(
-                type,
-                layout.texts,
-                layout.counts,
-                np.array([layout.stamp(data) for data, _ in pairs]),
-                np.array([arrival for _, arrival in pairs]),
-                np.array([layout.numbers(data) for data, _ in pairs]),
-            )
-        return run
-
-    def copy(self) -> 'Run':
-        return Run(self.robot, self.parameters, copy.deepcopy(self.tracks))
-
-    def messages(self) -> list[tuple[Message, int]]:
-        messages = []
-        for topic, track in self.tracks.items():
-            write = wire.Template(track.type, track.texts, track.counts).write
-            rows = zip(track.stamps.tolist(), track.numbers, track.arrivals.tolist(), strict=True)
-            messages += [(Message(topic, track.type, write(s, n)), at) for s, n, at in rows]
-        return sorted(messages, key=lambda pair: pair[1])
-
-    def records(self) -> list[Record]:
-        return [(message.topic, message.data, arrival) for message, arrival in self.messages()]
-
-    def configure(self, values: dict[str, object]) -> 'Run':
-        self.parameters = updated(self.parameters, values)
-        if any(name.startswith(('payload', 'mass_scale', 'robot_description')) for name in values):
-            self.robot = load_robot(self.parameters)
-        return self
-
-    def check(self) -> Findings:
-        checker = Checker(self.robot, self.parameters)
-        for record in self.records():
-            if record[0] in checker.topics:
-                checker.receive(*record)
-        return checker.findings({topic: track.type for topic, track in self.tracks.items()})
-
-    @property
-    def joints(self) -> Track:
-        return self.tracks['joint_states']
-
-    @property
-    def feet(self) -> dict[str, Track]:
-        """The foot sensors, by the foot's name."""
-        topics = {foot.name: self.parameters.wrench_topic(foot.name) for foot in self.robot.feet}
-        return {foot: self.tracks[topic] for foot, topic in topics.items() if topic in self.tracks}
-
-    @property
-    def legs(self) -> list[str]:
-        """The leg joints that are reported."""
-        names = {self.robot.joint_names[j] for foot in self.robot.feet for j in foot.joints}
-        return [name for name in self.joints.texts[1:] if name in names]
-
-    def field(self, which: int, joint: str | None = None) -> Array:
-        """Return a view of the positions, velocities or efforts: of one joint, or of all."""
-        counts = self.joints.counts[1:]
-        values = self.joints.numbers[:, sum(counts[:which]) : sum(counts[: which + 1])]
-        return values if joint is None else values[:, self.joints.texts.index(joint) - 1]
-
-    def has(self, sensor: str) -> bool:
-        if sensor in ('velocities', 'efforts'):
-            return bool(self.field(VELOCITY if sensor == 'velocities' else EFFORT).size)
-        wrenches = any(track.numbers[:, :2].any() for track in self.feet.values())
-        return {
-            'imu': 'imu' in self.tracks,
-            'inputs': len(self.tracks) > 1,
-            'wrenches': wrenches,
-            'feet': wrenches and len(self.feet) > 1,
-            'scales': self.robot.floating and (wrenches or self.has('efforts')),
-        }[sensor]
-
-    def edit_urdf(self, edit: Callable[[ElementTree.Element], None]) -> str:
-        """Change the `<inertial>` of the heaviest link, and return that link's name."""
-        root = ElementTree.fromstring(self.robot.urdf)
-        link = max(self.robot.links, key=self.robot.description.mass)
-        edit(root.find(f"link[@name='{link}']/inertial"))
-        self.configure({'urdf': '', 'robot_description': ElementTree.tostring(root, 'unicode')})
-        return link
-
+from legged_dynamics.sensing.wire import SECOND
 
 # A planter changes a run, and returns the fault's subject.
 Random = np.random.Generator
@@ -264,13 +152,17 @@ def swapped_feet(run: Run, rng: Random) -> str:
 
 
 def imu_mounting(run: Run, rng: Random) -> str:
-    numbers, rotation = run.tracks['imu'].numbers, _pick(rng, SQUARE[1:])
+    turn_imu(run, _pick(rng, SQUARE[1:]))
+    return 'imu'
+
+
+def turn_imu(run: Run, rotation: Array) -> None:
+    numbers = run.tracks['imu'].numbers
     for vector in GYROSCOPE, ACCELEROMETER:
         numbers[:, vector] = numbers[:, vector] @ rotation
     if numbers[0, 4] != -1:
         turn = pin.Quaternion(rotation.copy())
         numbers[:, QUATERNION] = [(pin.Quaternion(q) * turn).coeffs() for q in numbers[:, :4]]
-    return 'imu'
 
 
 def imu_units(run: Run, rng: Random) -> str:
@@ -352,6 +244,34 @@ PLANTERS: dict[Callable[[Run, Random], str], str] = {
 def planters(run: Run) -> list[Callable[[Run, Random], str]]:
     """Return those that suit a run's sensors. Each is named as the kind of its fault."""
     return [planter for planter, need in PLANTERS.items() if not need or run.has(need)]
+
+
+def roughen(run: Run, rng: Random) -> Run:
+    """Give a run the honest errors of real hardware, none of which is a fault."""
+    robot = run.robot
+    moment = robot.weight * robot.leg_length
+    if run.has('efforts'):  # from motor current: a gain, friction and a zero
+        efforts, speeds = run.field(EFFORT), np.gradient(run.field(POSITION), axis=0)
+        speeds = (
+            uniform_filter1d(speeds, 15, axis=0) * SECOND / np.median(np.diff(run.joints.stamps))
+        )
+        gains, frictions, zeros = rng.uniform(-1, 1, (3, efforts.shape[1]))
+        efforts *= 1 + 0.05 * gains
+        efforts += moment * (0.003 * (1 + frictions) * np.tanh(speeds / 0.1) + 0.002 * zeros)
+    if run.has('velocities'):  # filtered in the driver
+        run.field(VELOCITY)[:] = uniform_filter1d(run.field(VELOCITY), 7, axis=0, origin=3)
+    run.field(POSITION)[:] += rng.uniform(-0.005, 0.005, run.field(POSITION).shape[1])
+    for track in run.feet.values() if run.has('wrenches') else ():
+        crosstalk = np.eye(3) + rng.uniform(-0.03, 0.03, (3, 3))
+        track.numbers = (track.numbers.reshape(-1, 3) @ crosstalk).reshape(-1, 6)
+        track.numbers[:, :3] += robot.weight * rng.uniform(-0.005, 0.005, 3)
+    if run.has('imu'):
+        turn_imu(run, pin.exp3(rng.uniform(-0.025, 0.025, 3)))
+        run.tracks['imu'].numbers[:, ACCELEROMETER] *= rng.uniform(0.97, 1.03)
+    for track in run.tracks.values():
+        track.arrivals += rng.integers(0, SECOND // 1000, len(track.arrivals))
+        track.keep(rng.random(len(track.stamps)) > 0.03)
+    return run
 
 
 def _some_feet(run: Run, rng: Random) -> tuple[str, list[Track]]:

@@ -42,3 +42,8 @@ class Excerpt:
         self._count += 1
         if len(self._clips) > self._most_clips:
             self._clips, self._stride = self._clips[::2], 2 * self._stride
+
+
+def stamp_of(data: bytes) -> int:
+    """Return the stamp in ns of any serialised message that starts with a header."""
+    return int.from_bytes(data[4:8], 'little') * SECOND + int.from_bytes(data[8:12], 'little')

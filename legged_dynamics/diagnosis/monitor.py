@@ -6,6 +6,7 @@ They only tell that an input is wrong. `legged-dynamics check` finds out how, an
 import math
 from operator import gt
 
+from legged_dynamics.arrays import Array
 from legged_dynamics.diagnosis.reach import leg_joints, widest
 from legged_dynamics.diagnosis.running.doubt import Doubt
 from legged_dynamics.diagnosis.running.hits import Hits
@@ -18,7 +19,7 @@ from legged_dynamics.sensing.wire import SECOND
 from legged_dynamics.status import Level, Status
 
 PULL = 0.3  # of a foot's even share of the weight: more than a sensor's offset
-RINGING = SECOND // 50  # a shorter pull is a sensor ringing after an impact
+LINGER = 4  # times its length: a brief pull is a sensor that rings after an impact
 HOLD = 8 * SECOND // 10  # outlasts a swing, in which a flipped sensor looks sound
 LONGEST_STEP = 0.1  # s that one review may count for
 ADVICE = 'Run `legged-dynamics check`.'
@@ -59,11 +60,10 @@ class Monitor:
             self._check_positions(estimate)
             self._conclude()
         wrenches = estimate.measured_wrenches
-        if wrenches is not None and min(wrenches[:, 2].tolist()) < self._pull:
-            self._pulled(estimate.stamp, wrenches[:, 2].tolist())
-        elif self._pulling.message:
-            lasted = self._pulled_until - self._pulled_from
-            if lasted < RINGING or not 0 <= estimate.stamp - self._pulled_until < HOLD:
+        pulls = wrenches is not None and min(wrenches[:, 2].tolist()) < self._pull
+        if not (pulls and self._pulled(estimate.stamp, wrenches)) and self._pulling.message:
+            hold = min(LINGER * (self._pulled_until - self._pulled_from), HOLD)
+            if not 0 <= estimate.stamp - self._pulled_until < hold:
                 self._pulling.message = ''
                 self._conclude()
 
@@ -105,13 +105,18 @@ class Monitor:
                 "If that is degrees, set 'joints.position_scale'."
             )
 
-    def _pulled(self, stamp: int, normal: list[float]) -> None:
+    def _pulled(self, stamp: int, wrenches: Array) -> bool:
+        """Take note of a pull, unless it is the friction of an obstacle that a foot rubs on."""
+        index = int(wrenches[:, 2].argmin())
+        x, y, z = wrenches[index, :3].tolist()
+        if math.hypot(x, y) > -z:
+            return False
         if not self._pulling.message:
             self._pulled_from = stamp
-        self._pulled_until = stamp
-        foot = self._robot.feet[normal.index(min(normal))].name
+        self._pulled_until, foot = stamp, self._robot.feet[index].name
         self._pulling.message = (
-            f"The ground pulls '{foot}' down with {-min(normal):.0f} N. If its sensor gives the "
-            f"foot's wrench on the ground, set 'wrench.{foot}.scale: -1'."
+            f"The ground pulls '{foot}' down with {-z:.0f} N. If its sensor gives the foot's "
+            f"wrench on the ground, set 'wrench.{foot}.scale: -1'."
         )
         self.distrust = 'wrenches'
+        return True

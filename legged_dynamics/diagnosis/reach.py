@@ -1,4 +1,4 @@
-"""Which positions a leg's joints can have at all."""
+"""Which positions a leg's joints can have at all, and which the robot can stand in."""
 
 import math
 
@@ -6,6 +6,8 @@ import numpy as np
 
 from legged_dynamics.arrays import Array
 from legged_dynamics.model import Robot
+
+LYING = 0.45  # of its standing height: a CoM that is lower over the feet rests on the trunk
 
 
 def leg_joints(robot: Robot) -> list[int]:

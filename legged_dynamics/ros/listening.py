@@ -3,15 +3,16 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
 
+from legged_dynamics.diagnosis.excerpt import Record, stamp_of
 from legged_dynamics.errors import LeggedDynamicsError
 from legged_dynamics.ros.runtime import Runtime, started
 from legged_dynamics.ros.transport import Inlet
-from legged_dynamics.sensing.wire import SECOND, STRING, Template
+from legged_dynamics.sensing.wire import JOINT_STATE, SECOND, STRING, Template
 
 PATIENCE = 10 * SECOND  # for a first message: discovery takes seconds on a busy network
 SETTLED = SECOND  # with no new topic for this long, discovery is over
+SLOWEST = 10  # times slower than the wall clock
 BACKLOG = 4096  # messages for each topic, while the command works on those before
 
 
@@ -49,37 +50,48 @@ class Listener:
     def description(self, topic: str = 'robot_description') -> str:
         """Return the text of `robot_description`."""
         inlet = self._runtime.subscribe(STRING, topic, latched=True)
-        for _, data, _ in self._taken({'': inlet}, PATIENCE):
-            return Template(STRING, like=data).texts[0]
+        deadline = time.monotonic_ns() + PATIENCE
+        while time.monotonic_ns() < deadline:
+            self._runtime.wait([inlet])
+            if taken := inlet.take():
+                return Template(STRING, like=taken[0]).texts[0]
         raise LeggedDynamicsError(
             f'Nothing publishes {inlet.topic}. Start the robot, or name its URDF; see --help.'
         )
 
-    def messages(
-        self, topics: Mapping[str, str], seconds: float
-    ) -> Iterator[tuple[str, bytes, int]]:
-        """Yield topic, bytes and arrival in order of arrival, for a time from the first on."""
+    def messages(self, topics: Mapping[str, str], seconds: float) -> Iterator[Record]:
+        """Yield topic, bytes and arrival in order of arrival, for a time from the first on.
+
+        A simulator that runs slowly is heard for longer, until its joints' stamps span that time.
+        """
         subscribe = self._runtime.subscribe
         inlets = {topic: subscribe(type, topic, depth=BACKLOG) for topic, type in topics.items()}
-        return self._taken(inlets, round(seconds * SECOND))
+        duration, start = round(seconds * SECOND), time.monotonic_ns()
+        heard = first = last = 0
+        for batch in self._batches(inlets):
+            yield from batch
+            now = time.monotonic_ns()
+            if batch:
+                start, heard = start if heard else now, now
+            for topic, data, _ in batch:
+                if topics[topic] == JOINT_STATE:
+                    last = stamp_of(data)
+                    first = first or last
+            lagging = 0 < last - first < 0.9 * duration and now - heard < 2 * SECOND
+            if now - start > (duration * (SLOWEST if lagging else 1) if heard else PATIENCE):
+                return
 
-    def _taken(
-        self, inlets: Mapping[str, Inlet], duration: int
-    ) -> Iterator[tuple[str, bytes, int]]:
-        deadline, heard = time.monotonic_ns() + PATIENCE, False
-        batch: list[Any] = []
-        while time.monotonic_ns() < deadline:
+    def _batches(self, inlets: Mapping[str, Inlet]) -> Iterator[list[Record]]:
+        waiting: list[Record] = []
+        while True:
             self._runtime.wait([], SECOND // 50)
             # A message that comes during the sweep may be newer than one that it missed.
             swept = time.time_ns()
             for topic, inlet in inlets.items():
-                batch += [(topic, *taken) for taken in iter(inlet.take, None)]
-            if batch and not heard:
-                deadline, heard = time.monotonic_ns() + duration, True
-            batch.sort(key=lambda message: message[2])
-            yield from (message for message in batch if message[2] <= swept)
-            batch = [message for message in batch if message[2] > swept]
-        yield from batch
+                waiting += [(topic, *taken) for taken in iter(inlet.take, None)]
+            waiting.sort(key=lambda message: message[2])
+            yield [message for message in waiting if message[2] <= swept]
+            waiting = [message for message in waiting if message[2] > swept]
 
 
 @contextmanager

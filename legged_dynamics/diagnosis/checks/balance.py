@@ -21,6 +21,9 @@ from legged_dynamics.sensing.samples import Mount
 # What a sound robot leaves in a row, in weights, or weights times leg lengths.
 FORCE_FLOOR, MOMENT_FLOOR, JOINT_FLOOR = 0.01, 0.005, 0.001
 SLOW = 6  # the second, slower view of each row, in which errors of timing average out
+FOLLOWS = 0.4  # a fall in cost: a row's variance down by a third
+LIGHT = 0.4  # weights
+LEAST_BLOCKS = 20
 UNLOADED = 0.2  # of the feet's usual load: below it the robot is held, flying or lying
 
 
@@ -36,12 +39,12 @@ class Suspect:
 class Balance:
     """`view` turns generalized forces (blocks, nv, …) into residual terms (times, rows, …)."""
 
-    def __init__(self, motion: Motion) -> None:
+    def __init__(self, motion: Motion, use_imu: bool = True) -> None:
         self.motion, self.signals, self.robot = motion, motion.signals, motion.robot
         signals, robot, blocks = self.signals, self.robot, motion.blocks
         self.base = base = 6 * robot.floating
         self.moment = robot.weight * robot.leg_length
-        self.trunk = self._trunk()
+        self.trunk = self._trunk(use_imu)
         self.needed, self.base_inertia = self._inverse_dynamics()
         self.efforts = np.zeros_like(motion.positions)
         if signals.efforts is not None:
@@ -56,11 +59,17 @@ class Balance:
             self.forces = self._eliminate_forces(unexplained)
         else:
             self.wrenches = blocks.mean(signals.wrenches)  # (blocks, feet, 6), in sensor axes
-            self.sensor_jacobians, self.forces, below = self._sensors()
+            self.to_trunk, below = self._sensors()
+            self.sensor_jacobians = motion.jacobians.transpose(0, 1, 3, 2) @ self.to_trunk
+            self.forces = (self.to_trunk[:, :, :3] @ self.wrenches[..., None])[..., 0]
             unexplained -= np.einsum('bfnk,bfk->bn', self.sensor_jacobians, self.wrenches) + below
         loads = np.linalg.norm(self.forces, axis=2).sum(axis=1)
         loaded = np.convolve(loads, np.ones(25), 'full')[12:-12]  # flight belongs to a gait
-        self.kept = blocks.usable & (loaded >= UNLOADED * np.percentile(loaded, 80))
+        standing = blocks.usable & motion.erect & (loaded >= UNLOADED * np.percentile(loaded, 90))
+        self.stood = standing.sum() >= LEAST_BLOCKS
+        self.kept = standing if self.stood else blocks.usable
+        # Light feet are held up, or their sensors read too little.
+        self.light = robot.floating and loads[self.kept].mean() < LIGHT * robot.weight
         self.residual = self.view(unexplained)
 
     @property
@@ -70,6 +79,11 @@ class Balance:
         return float(
             self.forces[self.kept].sum(axis=1).mean(axis=0) @ up / (up @ up) / self.robot.mass
         )
+
+    def steady(self, feet: list[int]) -> bool:
+        """Tell whether the load on one of some feet hardly changes."""
+        loads = np.linalg.norm(self.forces[self.kept][:, feet], axis=2)
+        return bool((loads.std(axis=0) < 0.3 * loads.mean(axis=0)).any())
 
     def at_joints(self, torques: Array) -> Array:
         """Return joint torques (blocks, joints, …) as generalized forces."""
@@ -90,11 +104,18 @@ class Balance:
             np.log(self._variances((self.residual.T + changes.T).T)).sum(axis=(0, 1))
         )
 
+    def follows(self, change: Array) -> bool:
+        """Tell whether a change explains how the residual varies, and not just its mean."""
+        before, after = (
+            x[: self._split].var(axis=0) for x in (self.residual, self.residual + change)
+        )
+        return bool(np.log((1 + before) / (1 + after)).sum() > FOLLOWS)
+
     def fit(self, columns: Array, change: Array | float = 0.0) -> Array:
         """Return the amounts of some terms (times, rows, k) that best cancel the residual."""
         left = residual = self.residual + change
         sizes = self._split, len(residual) - self._split
-        for _ in range(3):
+        for _ in range(5):
             weights = np.repeat((self._variances(left).T * sizes).T ** -0.5, sizes, axis=0)
             A = (columns * weights[..., None]).reshape(-1, columns.shape[2])
             normal = A.T @ A
@@ -121,12 +142,12 @@ class Balance:
             maps[:, 3:6, :3] = levers @ motion.axes
         return maps
 
-    def _trunk(self) -> Trunk:
+    def _trunk(self, use_imu: bool) -> Trunk:
         motion, gravity = self.motion, self.robot.gravity
         if not self.robot.floating:
             still = np.zeros((len(motion.positions), 3))
             return Trunk(still, still + np.array([0.0, 0.0, gravity]))
-        trunk = motion.by_imu or motion.by_legs
+        trunk = (use_imu and motion.by_imu) or motion.by_legs
         # An accelerometer that reads a few per cent high must not pass for mass.
         felt = np.linalg.norm(coarser(motion.blocks.smooth(trunk.force), 8), axis=1).mean()
         return Trunk(trunk.turning, trunk.force * (gravity / felt))
@@ -142,7 +163,7 @@ class Balance:
         ):
             dynamics.update(State(motion.pose, twist, positions, velocities))
             needed.append(dynamics.inverse_dynamics(acceleration[6 - self.base :]))
-            inertia.append(dynamics.mass_matrix[:, : self.base].copy())
+            inertia.append(dynamics.mass_matrix[:, :3].copy())
         return np.array(needed), np.array(inertia)
 
     def _eliminate_forces(self, unexplained: Array) -> Array:
@@ -155,8 +176,8 @@ class Balance:
         wrenches[:, rows] = (inverse @ unexplained[..., None])[..., 0]
         return wrenches[..., :3]
 
-    def _sensors(self) -> tuple[Array, Array, Array]:
-        """Return each axis' effect (blocks, feet, nv, 6), the forces, and `mass_below`'s."""
+    def _sensors(self) -> tuple[Array, Array]:
+        """Return the maps from readings to the feet's wrenches, and what `mass_below` adds."""
         motion, robot, maps = self.motion, self.robot, []
         below = np.zeros_like(self.needed)
         for index, (foot, sensor) in enumerate(
@@ -172,6 +193,4 @@ class Balance:
             maps.append(lowered @ turned.reshape(-1, 6, 6))
             weight = self.signals.wrench(index).mass_below * self.trunk.force
             below += np.einsum('bin,bi->bn', motion.jacobians[:, index, :3], weight)
-        to_trunk = np.stack(maps, axis=1)
-        forces = (to_trunk[:, :, :3] @ self.wrenches[..., None])[..., 0]
-        return motion.jacobians.transpose(0, 1, 3, 2) @ to_trunk, forces, below
+        return np.stack(maps, axis=1), below

@@ -10,7 +10,7 @@ from legged_dynamics.arrays import Array
 from legged_dynamics.diagnosis.checks.balance import Balance, Suspect
 from legged_dynamics.diagnosis.checks.findings import Fault, rounded
 from legged_dynamics.diagnosis.checks.imu import mounting_fault
-from legged_dynamics.diagnosis.checks.rotations import SQUARE, angle, between, squared
+from legged_dynamics.diagnosis.checks.rotations import angle, between
 from legged_dynamics.sensing.samples import Mount
 
 MASS = 0.05  # of the robot's: cables, covers and sensors' gains make up less
@@ -45,20 +45,18 @@ class BodySuspects:
         wrenches[:, 0, :3], wrenches[:, 1:, 3:] = force, np.cross(levers, force[:, None])
         self._added = balance.view((wrenches @ track.jacobians).transpose(0, 2, 1))
         self._scaled = balance.view(balance.needed)[..., None]
-        # Component `j` of the base's accelerations taken as component `i`.
-        inertia = balance.base_inertia.reshape(len(force), -1, 2, 3) @ motion.axes.T
-        felt = np.stack((trunk.force, motion.blocks.rate(trunk.turning)), axis=1)
-        self._turned = balance.view(np.einsum('bnki,bkj->bnij', inertia, felt))
-        self._turned = self._turned.reshape(*balance.residual.shape, 9)
-        self._tilts = self._turned @ np.transpose([pin.skew(x).ravel() for x in np.eye(3)[:2]])
+        tipped = np.cross(np.eye(3)[:2], trunk.force[:, None]) @ motion.axes
+        tilts = balance.base_inertia @ tipped.transpose(0, 2, 1)
+        self._tilts = balance.view(tilts)
+        self._pushes = balance.view(tilts * (np.arange(robot.nv) < 6)[:, None])
 
     def __iter__(self) -> Iterator[Suspect]:
         balance, robot = self._balance, self._robot
         tolerance = MASS_BY_EFFORTS if self._signals.wrenches is None else MASS
         for column, unit in (self._added[..., :1], robot.mass), (self._scaled, 1.0):
-            # Gravity's direction is known twice, roughly: from the IMU or the feet, and from the
-            # forces. Only a shift that shows by both is the CoM's.
-            columns = np.concatenate((column, self._added[..., 1:], self._tilts), axis=2)
+            # A steady push, a slope or a crooked IMU moves the CoP too, but leaves a level force.
+            # Only a shift that shows with and without that force is the CoM's.
+            columns = np.concatenate((column, self._added[..., 1:], self._pushes), axis=2)
             amounts, tilted = balance.fit(columns[..., :3]), balance.fit(columns)
             if np.linalg.norm(tilted[1:3]) < np.linalg.norm(amounts[1:3]):
                 amounts = tilted
@@ -73,7 +71,7 @@ class BodySuspects:
             elif shift > CENTRE * robot.leg_length:
                 faults = [self._centre_fault(moment)]
             yield Suspect(columns[..., : len(amounts)] @ amounts, 1.5 + (unit == 1.0) / 2, faults)
-        yield from self._mounting()
+        yield from self._tilt()
 
     def _mass_fault(self, share: float, moment: Array, whole: bool) -> Fault:
         mass, payload = self._robot.mass, self._payload
@@ -105,28 +103,16 @@ class BodySuspects:
         cure = {'payload.link': self._link, 'payload.com_shift': shift}
         return Fault('com', 'robot', evidence, WEIGH, cure)
 
-    def _mounting(self) -> Iterator[Suspect]:
-        balance, terms = self._balance, self._turned
-        if balance.motion.by_imu is None:  # the ground's slope
-            yield Suspect(self._tilts @ balance.fit(self._tilts), 2)
-            return
-        upright = SQUARE[SQUARE[:, 2, 2] > 0]
-        changes = terms @ (upright - np.eye(3)).reshape(-1, 9).T
-        # A robot that stands still shows nothing of the turn about the vertical.
-        swaying = balance.motion.blocks.smooth(balance.trunk.force)[:, :2].std(axis=0).max() > 0.1
-        best = int(balance.costs(changes).argmin()) if swaying else 0
-        rotation, change = upright[best], changes[..., best]
-        for _ in range(2):
-            turns = [(pin.skew(axis) @ rotation).ravel() for axis in np.eye(3)[: 2 + swaying]]
-            amounts = balance.fit(terms @ np.transpose(turns), change)
-            rotation = pin.exp3(np.r_[amounts, 0.0][:3]) @ rotation
-            change = terms @ (rotation - np.eye(3)).ravel()
-        tilt = math.acos(min(rotation[2, 2], 1.0))
-        felt, up = balance.trunk.force.mean(axis=0), balance.motion.up.mean(axis=0)
-        if tilt < TILT and angle(rotation) < 3 * TILT:
-            yield Suspect(change, 2)
-        elif tilt < TILT or between(rotation @ felt, up) < between(felt, up):  # the feet agree
-            axes = balance.motion.imu.rotations[0]
-            rotation = squared(axes.T @ rotation @ axes, TILT)
-            evidence = 'What it feels is at an angle to the forces on the feet'
-            yield Suspect(change, 2, [mounting_fault(self._signals, rotation, evidence)])
+    def _tilt(self) -> Iterator[Suspect]:
+        """With no IMU, or by a little, gravity may be off: that is the slope of the ground."""
+        balance, motion = self._balance, self._balance.motion
+        amounts = balance.fit(self._tilts)
+        rotation = pin.exp3(np.r_[amounts, 0.0])
+        felt, up = balance.trunk.force.mean(axis=0), motion.up.mean(axis=0)
+        if motion.by_imu is None or angle(rotation) < TILT:
+            yield Suspect(self._tilts @ amounts, 2)
+        elif between(rotation @ felt, up) < between(felt, up) - TILT / 2:  # the feet agree
+            axes = motion.imu.rotations[0]
+            evidence = 'Gravity is at an angle to the forces on the feet'
+            fault = mounting_fault(self._signals, axes.T @ rotation @ axes, evidence)
+            yield Suspect(self._tilts @ amounts, 2, [fault])

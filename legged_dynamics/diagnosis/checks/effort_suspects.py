@@ -56,7 +56,9 @@ class EffortSuspects:
         if 1 / SCALE < gain < SCALE:
             if self._signals.wrenches is not None:  # with efforts alone, it is a matter of mass
                 yield Suspect(column * (gain - 1), 1)
-        elif abs(gain) * self._sizes.max() > LOADED:
+        elif 1 / SCALE < -gain < SCALE:
+            return  # that is the sign
+        elif abs(gain) * self._sizes.max() > LOADED and (gain > 0 or not balance.light):
             evidence = f'The efforts are {1 / gain:.3g} times what the weight and the motion need.'
             cure = {'joints.effort_scale': rounded(scale * as_unit(gain, 0.04), 3)}
             fault = Fault('effort_units', 'joints', evidence, cure=cure)
@@ -65,8 +67,8 @@ class EffortSuspects:
     def _one(self, joint: int) -> Iterator[Suspect]:
         column, name = self._terms[..., joint], self._signals.robot.joint_names[joint]
         gain = 1 + float(self._balance.fit(column[..., None])[0])
-        off = not 1 / JOINT_SCALE < abs(gain) < JOINT_SCALE
-        if off and abs(gain) * self._sizes[joint] > LOADED:
+        off = not 1 / JOINT_SCALE < gain < JOINT_SCALE
+        if off and min(gain, abs(gain - 1) / 2) * self._sizes[joint] > LOADED:
             evidence = f"The effort of '{name}' is {1 / gain:.3g} times what its load needs."
             scale = rounded(self._signals.joint(joint).effort_scale * gain, 3)
             fault = Fault(
@@ -76,10 +78,7 @@ class EffortSuspects:
 
     def _may_be_flipped(self, joint: int) -> bool:
         """A small steady effort may be friction or a mass's error, so its changes must tell."""
-        if self._sizes[joint] > LOADED:
-            return True
-        changes = self._terms[..., joint] - self._terms[..., joint].mean(axis=0)
-        return bool(np.sum(changes * self._balance.residual) > np.sum(changes * changes))
+        return self._sizes[joint] > LOADED or self._balance.follows(-2 * self._terms[..., joint])
 
     def _sign(self, joint: int) -> Fault:
         name, size = self._signals.robot.joint_names[joint], self._sizes[joint]

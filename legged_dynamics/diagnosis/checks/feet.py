@@ -8,11 +8,11 @@ from legged_dynamics.diagnosis.checks.blocks import rms
 from legged_dynamics.diagnosis.checks.findings import Fault, Results
 from legged_dynamics.diagnosis.checks.motion import Motion
 from legged_dynamics.diagnosis.checks.signals import Signals
-from legged_dynamics.diagnosis.checks.wrench_suspects import scaled, sign_fault, swap_fault
+from legged_dynamics.diagnosis.checks.wrench_faults import scale_fault, sign_fault, swap_fault
 from legged_dynamics.sensing.samples import Mount
 
 AGREEMENT = 0.5  # the correlation of a foot's load with its stance
-CARRIED = 0.3, 2.0  # weights: what one-axis sensors may add up to, as they tilt with the feet
+LEAST, MOST = 0.3, 2.0  # weights that one-axis sensors add up to, as they tilt with the feet
 
 
 def wrench_frames(signals: Signals) -> Results:
@@ -62,14 +62,12 @@ def one_axis_sensors(motion: Motion) -> Results:
     if signals.efforts is None:
         pulling = np.flatnonzero(loads.mean(axis=0) < -0.1 * abs(loads).mean()).tolist()
         carried = abs(loads).sum(axis=1).mean() / robot.weight
-        if carried > CARRIED[0] and pulling:
+        if carried > LEAST and pulling:
             groups = [pulling] if len(pulling) == len(robot.feet) else [[f] for f in pulling]
             yield from (sign_fault(signals, feet) for feet in groups)
             return
-        if carried > CARRIED[1]:
-            evidence = f"The foot sensors add up to {carried:.3g} times the robot's weight."
-            cure = scaled(signals, range(len(robot.feet)), np.full(6, 1 / carried))
-            yield Fault('wrench_scale', 'feet', evidence, cure=cure)
+        if carried > MOST:
+            yield scale_fault(signals, range(len(robot.feet)), 1 / carried)
             return
     if min(stance.std(axis=0)) < 0.15 or not loads.std(axis=0).all():
         yield 'Swapped feet: not every foot was lifted.'

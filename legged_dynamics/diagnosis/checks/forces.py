@@ -5,18 +5,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from legged_dynamics.diagnosis.checks.balance import Balance, Suspect
+from legged_dynamics.arrays import Array
+from legged_dynamics.diagnosis.checks.balance import FORCE_FLOOR, Balance, Suspect
+from legged_dynamics.diagnosis.checks.blocks import rms
 from legged_dynamics.diagnosis.checks.body_suspects import BodySuspects
 from legged_dynamics.diagnosis.checks.effort_suspects import EffortSuspects
 from legged_dynamics.diagnosis.checks.findings import Fault, Results
 from legged_dynamics.diagnosis.checks.motion import Motion
+from legged_dynamics.diagnosis.checks.offset_suspects import OffsetSuspects, idle_offsets
 from legged_dynamics.diagnosis.checks.wrench_suspects import WrenchSuspects
 
-CLEAR = 2.5  # the fall in cost that singles a suspect out: a row's residual about halved
-FREEDOM = 0.96  # what each fitted number leaves of a suspect's merit
+CLEAR = 2.0  # the fall in cost that singles a suspect out: a row's residual about halved
+FREEDOM = 0.04  # the share of a suspect's merit that each fitted number costs
 RIVAL = 0.93  # of the best merit: a suspect with more is mentioned too
 ROUNDS = 3  # of honest errors that are taken out before giving up
-HANGING = 0.05  # weights: feet that carry less are not standing
+RESTORED = 0.2  # weights, RMS
+HELD, IMPOSSIBLE = 0.7, (-0.2, 1.3)  # weights on the feet
 
 
 def balance_of_forces(motion: Motion) -> Results:
@@ -28,25 +32,30 @@ def balance_of_forces(motion: Motion) -> Results:
         return
     balance = Balance(motion)
     unloaded = 'Wrenches, efforts and mass: the robot did not stand on its feet alone.'
-    if not wrenches and abs(balance.carried) < HANGING:
+    if not balance.stood:
         yield unloaded
         return
-    families: list[Iterable[Suspect]] = [WrenchSuspects(balance)] if wrenches else []
+    families: list[Iterable[Suspect]] = []
+    if wrenches:
+        families += [WrenchSuspects(balance), OffsetSuspects(balance)]
     if efforts:
         families.append(joints := EffortSuspects(balance))
     if robot.floating:
         families.append(BodySuspects(balance))
-    if faults := _explain(balance, families):
+    faults = _explain(balance, families)
+    if wrenches and not balance.light and all(fault.subject == 'robot' for fault in faults):
+        faults = list(idle_offsets(balance)) or faults
+    if faults:
         yield from faults
         return
 
     if not robot.floating:
         yield 'Mass and CoM: the stand carries an unknown part of the weight.'
-    elif not -2 * HANGING < balance.carried < 1.3:
+    elif not IMPOSSIBLE[0] < balance.carried < IMPOSSIBLE[1]:
         evidence = f"The feet's forces add up to {balance.carried:.0%} of the weight."
         advice = 'No single fault explains that. Check signs and units one foot at a time.'
         yield Fault('imbalance', 'robot', evidence, advice)
-    elif balance.carried < 0.7:
+    elif balance.carried < HELD:
         yield unloaded
         return
     else:
@@ -57,25 +66,45 @@ def balance_of_forces(motion: Motion) -> Results:
         names = ', '.join(robot.joint_names[joint] for joint in idle)
         yield f'The sign of the efforts that stayed too small: {names}.'
     if wrenches and np.ptp(motion.stance, axis=0).max() < 0.9 and robot.floating:
-        yield "Swapped feet, and the wrenches' sideways axes: they show best when feet are lifted."
+        yield "Swapped feet, sideways axes, and a wrench's offset against its scale: no step."
 
 
 def _explain(balance: Balance, families: list[Iterable[Suspect]]) -> list[Fault]:
+    # Efforts alone, on a base that only the legs follow, are doubly rough.
+    rough = balance.signals.wrenches is None and balance.motion.by_imu is None
+    clear = 2 * CLEAR if rough else CLEAR
     for _ in range(ROUNDS):
         suspects = [suspect for family in families for suspect in family]
-        changes = np.stack([0 * balance.residual] + [s.change for s in suspects], axis=2)
-        before, *after = balance.costs(changes)
-        merits = (before - np.array(after)) * FREEDOM ** np.array([s.freedom for s in suspects])
+        if balance.light:
+            suspects = [suspect for suspect in suspects if _restores(balance, suspect)]
+        if not suspects:
+            break
+        merits = _merits(balance, suspects)
         order = np.argsort(-merits, kind='stable')
         best, merit = suspects[order[0]], merits[order[0]]
 
-        if merit < CLEAR:
+        if merit < clear:
             break
         if best.faults:
             rivals = [suspects[i] for i in order[1:] if merits[i] > RIVAL * merit]
             return [_doubted(best.faults[0], best, rivals), *best.faults[1:]]
         balance.residual = balance.residual + best.change
     return []
+
+
+def _restores(balance: Balance, suspect: Suspect) -> bool:
+    """Tell whether a unit's error, once corrected, has the feet carry the robot throughout."""
+    kinds = [fault.kind for fault in suspect.faults]
+    left = rms(balance.residual + suspect.change, 0)[:3] * FORCE_FLOOR
+    return kinds in (['wrench_scale'], ['effort_units']) and left.max() < RESTORED
+
+
+def _merits(balance: Balance, suspects: list[Suspect]) -> Array:
+    """Return each one's fall in cost, less what its fitted numbers could have bought anyway."""
+    changes = np.stack([0 * balance.residual] + [suspect.change for suspect in suspects], axis=2)
+    costs, rows = balance.costs(changes), balance.residual.shape[1]
+    price = FREEDOM * max(6 / rows, 1.0) ** 2  # a few rows are fitted by almost anything
+    return (costs[0] - costs[1:]) * np.exp([-price * suspect.freedom for suspect in suspects])
 
 
 def _doubted(fault: Fault, best: Suspect, rivals: list[Suspect]) -> Fault:

@@ -6,6 +6,7 @@ import numpy as np
 import pinocchio as pin
 
 from legged_dynamics.arrays import Array
+from legged_dynamics.diagnosis.checks.balance import Balance
 from legged_dynamics.diagnosis.checks.blocks import coarser, rms
 from legged_dynamics.diagnosis.checks.findings import Fault, Results, as_unit, rounded
 from legged_dynamics.diagnosis.checks.motion import Motion
@@ -14,9 +15,10 @@ from legged_dynamics.diagnosis.checks.signals import Signals
 
 SCALE = 1.25  # a factor that no bias explains
 STEEPEST = math.radians(30)  # ground; a smaller tilt is left to the balance of forces
-TURNING = 0.02  # rad/s, RMS: less is lost in a gyroscope's bias
+ASKEW = math.radians(38)  # about the vertical, which the legs show only roughly
+TURNING = 0.02  # rad/s: less is lost in a gyroscope's bias
 SWAY = 0.08  # m/s², RMS: enough to tell which way the IMU faces
-AGREEMENT = 0.6  # the correlation at which two signals are taken to be one
+AGREEMENT = 0.45  # the correlation at which two signals are taken to be one
 
 
 def accelerometer(motion: Motion) -> Results:
@@ -65,6 +67,9 @@ def gyroscope(motion: Motion) -> Results:
     if signals.turning is None:
         return
     read = blocks.smooth(blocks.mean(signals.turning))
+    if signals.orientation is None and _tumbled(motion):
+        yield "The gyroscope's scale: the robot did not stay on its feet."
+        return
     if signals.orientation is None:
         witness, margin = 'the legs show', 8.0
         own = np.einsum('bij,bj->bi', motion.imu.jacobians[:, 3:, 6:], motion.velocities)
@@ -72,19 +77,19 @@ def gyroscope(motion: Motion) -> Results:
     else:
         witness, margin = 'its orientation shows', 1.6
         true = blocks.smooth(_orientation_rate(motion))
-    fast, real = (float(rms(np.linalg.norm(x, axis=1))) for x in (read, true))
+    fast, real = (float(np.median(np.linalg.norm(x, axis=1))) for x in (read, true))
     if fast > margin * real + 2 * TURNING:
         gain = as_unit(real / fast, 0.2) if real / fast > 0.1 else math.pi / 180
-    elif real > margin * fast + 5 * TURNING:
+    elif real > margin * fast + 5 * TURNING and signals.orientation is not None:
         gain = as_unit(real / fast, 0.2) if fast else 0.0
     else:
         gain = 1.0
     if signals.orientation is not None and real > 2 * TURNING:
-        gain *= -1 if np.sum(read * true) / len(read) < -AGREEMENT * fast * real else 1
+        gain *= -1 if np.mean(read * true) < -AGREEMENT * rms(read) * rms(true) else 1
     topic = signals.sensors.imu.topic
     if gain and gain != 1:
         sign = ', the other way' if gain < 0 else ''
-        evidence = f'{topic} turns at {fast:.3g} RMS, where {witness} {real:.3g} rad/s{sign}.'
+        evidence = f'{topic} turns at about {fast:.3g}, where {witness} {real:.3g} rad/s{sign}.'
         cure = {'imu.gyroscope_scale': rounded(signals.parameters.imu.gyroscope_scale * gain, 7)}
         yield Fault('imu_units', topic, evidence, cure=cure)
     elif real < TURNING:
@@ -101,9 +106,14 @@ def mounting(motion: Motion) -> Results:
     tilt = between(felt, up)
     rotation = pin.Quaternion.FromTwoVectors(felt, up).matrix()
     yaw = _yaw(motion, rotation)
-    if tilt < STEEPEST and abs(yaw or 0.0) < STEEPEST:
+    if tilt < STEEPEST and abs(yaw or 0.0) < ASKEW:
         if yaw is None:
             yield 'Which way the IMU faces about the vertical: the trunk did not sway enough.'
+        return
+    weighs = signals.wrenches is not None or signals.efforts is not None
+    lying = _tumbled(motion) or not motion.erect.any() or (weighs and Balance(motion, False).light)
+    if lying:
+        yield "The IMU's mounting: the robot did not stay on its feet."
         return
     axes = motion.imu.rotations[0]
     rotation = axes.T @ pin.exp3(up * (yaw or 0.0)) @ rotation @ axes
@@ -141,8 +151,18 @@ def _yaw(motion: Motion, levelling: Array) -> float | None:
     expected = smooth(legs.force + motion.carried(motion.imu, legs.turning))
     a, b = ((x - x.mean(axis=0)) @ [1, 1j, 0] for x in (coarser(felt, 1), coarser(expected, 1)))
     sizes, shared = (rms(abs(a)), rms(abs(b))), np.mean(a.conj() * b)
-    clear = min(sizes) > SWAY and abs(shared) > AGREEMENT * sizes[0] * sizes[1]
+    least = max(AGREEMENT, 3.0 / math.sqrt(len(a)))  # a short run correlates by chance
+    clear = min(sizes) > SWAY and abs(shared) > least * sizes[0] * sizes[1]
     return float(np.angle(shared)) if clear else None
+
+
+def _tumbled(motion: Motion) -> bool:
+    """Tell whether gravity moved around the robot, rather than sitting at a wrong angle."""
+    if motion.signals.acceleration is None:
+        return False
+    felt = coarser(motion.blocks.smooth(motion.from_imu(motion.signals.acceleration)), 5)
+    apart = [between(each, np.median(felt, axis=0)) for each in felt]
+    return bool(np.percentile(apart, 90) > STEEPEST / 2)
 
 
 def _opposed(motion: Motion) -> bool:

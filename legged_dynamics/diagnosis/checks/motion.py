@@ -9,13 +9,15 @@ from functools import cached_property
 import numpy as np
 import pinocchio as pin
 
-from legged_dynamics.arrays import Array
+from legged_dynamics.arrays import Array, Mask
 from legged_dynamics.diagnosis.checks.blocks import Blocks
 from legged_dynamics.diagnosis.checks.signals import Signals
+from legged_dynamics.diagnosis.reach import LYING
 from legged_dynamics.model import Dynamics, State
 from legged_dynamics.sensing.samples import Mount
 
 CLEARANCE = 0.015  # leg lengths above the lowest foot, at which a foot stops counting as down
+SWING = 0.05  # √(g · leg length): a foot that is faster does not stand
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,16 @@ class Motion:
         self.velocities = blocks.rate(self.positions)
         self.axes = self.robot.upright if self.robot.floating else np.eye(3)  # the base's
         self.pose = pin.SE3ToXYZQUAT(pin.SE3(self.axes, np.zeros(3)))
-        dynamics, feet = Dynamics(self.robot), []
+        model, rows = Dynamics(self.robot), []
         for positions in self.positions:
-            dynamics.update(State.at_rest(self.pose, positions))
-            feet.append(
-                (dynamics.foot_positions, dynamics.foot_rotations, dynamics.foot_jacobians)
+            model.update(State.at_rest(self.pose, positions))
+            rows.append(
+                (model.com, model.foot_positions, model.foot_rotations, model.foot_jacobians)
             )
-        # (blocks, feet, …), as `Dynamics` has them
-        self.points, self.rotations, self.jacobians = map(np.array, zip(*feet, strict=True))
+        # A row for each block, of what `Dynamics` gives
+        com, self.points, self.rotations, self.jacobians = map(np.array, zip(*rows, strict=True))
+        heights = com[:, 2] - self.points[..., 2].min(axis=1)
+        self.erect = (heights > LYING * self.robot.com_height) | (not self.robot.floating)
 
     def track(self, mount: Mount) -> Track:
         robot, model, data = self.robot, self.robot.model, self.robot.model.createData()
@@ -111,6 +115,15 @@ class Motion:
         heights = np.einsum('bfi,bi->bf', self.points, self.up)
         heights -= heights.min(axis=1, keepdims=True)
         return np.asarray(np.exp(-((heights / (CLEARANCE * self.robot.leg_length)) ** 2)))
+
+    @cached_property
+    def swinging(self) -> Mask:
+        """Which feet are in the air, (blocks, feet). One on a step is high too, but still."""
+        velocities = self.blocks.rate(self.points)
+        held = velocities[range(len(velocities)), self.stance.argmax(axis=1)]
+        speeds = np.linalg.norm(velocities - held[:, None], axis=2)
+        least = SWING * (self.robot.gravity * self.robot.leg_length) ** 0.5
+        return np.asarray((self.stance < 0.1) & (speeds > least))
 
     @cached_property
     def by_legs(self) -> Trunk:

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from legged_dynamics.arrays import Array, Indices
-from legged_dynamics.diagnosis.checks.traffic import Traffic, stamp_of
-from legged_dynamics.diagnosis.excerpt import Record
+from legged_dynamics.diagnosis.checks.traffic import Traffic
+from legged_dynamics.diagnosis.excerpt import Record, stamp_of
 from legged_dynamics.diagnosis.reach import leg_joints
 from legged_dynamics.model import Robot
 from legged_dynamics.parameters import Parameters, updated

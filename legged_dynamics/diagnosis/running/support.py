@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from legged_dynamics.arrays import Array
+from legged_dynamics.diagnosis.reach import LYING
 from legged_dynamics.diagnosis.running.doubt import Doubt
 from legged_dynamics.estimation.estimate import Estimate
 from legged_dynamics.estimation.forces import EffortForces
@@ -77,6 +78,10 @@ class Support:
             if not 0.25 < felt < 20:
                 unit = "See 'imu.accelerometer_scale'."
                 return {'imu': f'The robot stands, but its IMU feels {felt:.2g} g. {unit}'}
+        dynamics = estimate.dynamics
+        height = dynamics.com[2] - dynamics.foot_positions[:, 2].min()
+        if robot.floating and height < LYING * robot.com_height:  # on its belly and joint stops
+            return {'': 'The robot is lying down, so its feet are not all that touch the ground.'}
         if source == 'efforts' and forces[:, 2].min() < -PULL * robot.weight / len(forces):
             foot = robot.feet[int(forces[:, 2].argmin())].name
             return {source: f"By the efforts, the ground pulls on '{foot}': a sign is wrong."}
