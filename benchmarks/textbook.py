@@ -1,19 +1,24 @@
 """The three textbook estimators of torque and force, each given the true base state."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from scipy.signal import lfilter
 
 from legged_dynamics.model import Dynamics
+from support.recordings import rms
+from support.scoring import unsettled
 
 CUTOFFS = (5, 10, 15, 20, 30, 45, 65, 100, 150, 250, math.inf)  # Hz
 
 
-def best_errors(robot, truths, readings, true_torques, true_forces, skip) -> tuple[float, float]:
-    """Return the least RMS torque error and force error over all methods and cut-offs."""
+def best_errors(robot, truths, readings) -> tuple[float, float]:
+    """Return the least relative RMS error in torque and in force, over methods and cut-offs."""
+    skip = unsettled(truths)
+    true_torques = np.array([truth.torques for truth in truths])[skip:]
+    true_forces = np.array([truth.wrenches[:, :3].ravel() for truth in truths])[skip:]
     dynamics, rows = Dynamics(robot), []
     for truth, reading in zip(truths, readings, strict=True):
         state = replace(truth.state, positions=reading.positions, velocities=reading.velocities)
@@ -37,7 +42,7 @@ def best_errors(robot, truths, readings, true_torques, true_forces, skip) -> tup
             )
         )
     M, v, G, h, Ctv, pushed, inverse, efforts = map(np.array, zip(*rows, strict=True))
-    friction = robot.friction * np.tanh(v[:, 6:] / 0.1) + robot.damping * v[:, 6:]
+    friction = robot.losses(v[:, 6:])
     dt = (truths[1].stamp - truths[0].stamp) / 1e9
 
     def remainders(known) -> Iterator[np.ndarray]:
@@ -51,13 +56,10 @@ def best_errors(robot, truths, readings, true_torques, true_forces, skip) -> tup
 
     forces = (np.einsum('tij,tj->ti', inverse, r) for r in remainders(efforts))
     return (
-        min(rms((torques - true_torques)[skip:]) for torques in remainders(pushed)),
-        min(rms((f - true_forces.reshape(f.shape))[skip:]) for f in forces),
+        min(rms(torques[skip:] - true_torques) for torques in remainders(pushed))
+        / rms(true_torques),
+        min(rms(force[skip:] - true_forces) for force in forces) / rms(true_forces),
     )
-
-
-def rms(values: Sequence[float]) -> float:
-    return float(np.sqrt(np.mean(np.square(values))))
 
 
 def _difference(values: np.ndarray, dt: float) -> np.ndarray:

@@ -18,6 +18,7 @@ class Base:
     """A base that is bolted down at the world's origin."""
 
     source = 'fixed'
+    eager = False  # whether `correct` is wanted at every sample
 
     def __init__(self, robot: Robot) -> None:
         self.pose = robot.standing_state().base_pose

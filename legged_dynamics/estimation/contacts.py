@@ -21,11 +21,12 @@ class Contacts:
     """Holds the last answer, for hysteresis."""
 
     def __init__(self, robot: Robot) -> None:
-        self.down = [True] * len(robot.feet)
+        self.down = [False] * len(robot.feet)
         self._weight, self._length = robot.weight, robot.leg_length
         self._firm = FIRM * robot.weight / len(robot.feet)
         self._rising = RISING * (robot.gravity * robot.leg_length) ** 0.5
         self._ripple = 0.0
+        self._rests = [0.0] * len(robot.feet)  # each foot's height when it was last the lowest
 
     def from_sensors(self, normal: Sequence[float]) -> list[bool]:
         """Judge by measured forces. The ground cannot pull, so readings below zero show noise."""
@@ -46,22 +47,16 @@ class Contacts:
 
     def from_kinematics(self, dynamics: Dynamics) -> list[bool]:
         """Take the lowest feet, and those that have stayed put since they were."""
-        heights = dynamics.foot_positions[:, 2]
-        twists = dynamics.foot_jacobians[:, :3].dot(dynamics.velocity)
+        heights = dynamics.foot_positions[:, 2].tolist()
+        rises = dynamics.foot_jacobians[:, 2].dot(dynamics.velocity).tolist()
         land, lift = (clearance * self._length for clearance in CLEARANCE)
-        self.down = [
-            rise < self._rising
-            and (height < (lift if down else land) or (down and speed < self._rising))
-            for height, rise, speed, down in zip(
-                (heights - heights.min()).tolist(),
-                twists[:, 2].tolist(),
-                np.linalg.norm(twists, axis=1).tolist(),
-                self.down,
-                strict=True,
-            )
-        ]
-        if not any(self.down):
-            self.down = (heights == heights.min()).tolist()
+        lowest, down = min(heights), []
+        for foot, (height, rise) in enumerate(zip(heights, rises, strict=True)):
+            if low := height < lowest + land:
+                self._rests[foot] = height
+            stays = self.down[foot] and height < self._rests[foot] + lift
+            down.append(rise < self._rising and (low or stays))
+        self.down = down if any(down) else [height == lowest for height in heights]
         return self.down
 
     def _above(self, normal: Sequence[float], land: float, lift: float) -> list[bool]:

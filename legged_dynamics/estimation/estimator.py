@@ -27,8 +27,8 @@ from legged_dynamics.sensing.samples import Sample
 from legged_dynamics.sensing.wire import SECOND
 
 GAP = 0.25  # s: after a longer one, the motion before it says nothing
-CORRECTION_PERIOD = 0.0295  # s: how often the feet correct the base
-SLOW = 0.007  # s: they do so at every sample, if samples are this far apart
+SLOW_WORK = 0.0295  # s: how often noise is learnt, and an IMU's base corrected by the feet
+SLOW_SAMPLES = 0.007  # s: it is done at every sample, if samples are this far apart
 
 BASES = {base.source: base for base in (Base, FootingBase, InertialBase, OdometryBase)}
 
@@ -98,13 +98,15 @@ class Estimator:
     def correct(self, estimate: Estimate) -> bool:
         """Do the slower work if it is due, and tell whether it was."""
         dt = (estimate.stamp - self._corrected) / SECOND if self._corrected else 0.0
-        if self._base is None or (0 < dt < CORRECTION_PERIOD and self._dt < SLOW):
+        base, due = self._base, not 0 < dt < SLOW_WORK or self._dt >= SLOW_SAMPLES
+        if base and (due or base.eager):
+            base.correct(estimate.sample, self._dynamics, self._wrenches, dt)
+        if not due:
             return False
         self._corrected = estimate.stamp
         self._motion.learn(estimate.sample)
         if estimate.sample.loads is not None:
             self._cells.learn(estimate.sample.loads, self._normal)
-        self._base.correct(estimate.sample, self._dynamics, self._wrenches, dt)
         return True
 
     def _find_wrenches(

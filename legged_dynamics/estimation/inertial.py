@@ -27,7 +27,7 @@ WALKS = np.repeat([0.0, 0.03, 0.002, 1e-4, 2e-3], 3)  # of the five parts above,
 CREEP = 0.004  # leg lengths: of a planted foot, along the ground
 SINK = 0.04  # leg lengths: and into it
 TWIST = 0.02  # rad: of a planted sole
-SLIDING = 0.24  # the shear above which creep grows steeply
+SLIDING = 0.26  # the shear above which creep grows steeply
 STILL = 0.002  # the share of that variance while the robot stands still, which shows gyro bias
 
 # Deviations of one measurement.
@@ -38,6 +38,7 @@ ATTITUDE = 0.03  # rad: of the IMU's own orientation
 UNUSED = 1e6  # the variance of a measurement that does not apply
 
 SLIP = 6.0  # deviations past which a foot counts as moved
+LONGEST_SLIP = 0.25  # s
 LONGEST_FLIGHT = 1.0  # s: with no footing for longer, the robot is being carried or lies still
 
 
@@ -99,8 +100,10 @@ class InertialBase(Base):
         variances[ANCHORS:] += walks
         if imu.acceleration is None:
             variances[VELOCITY] += dt
-        if not firm and any(hold.held for hold in holds):  # every foot slips, or we are wrong
-            variances[VELOCITY] += dt * (0.3 + 100 * min(self._adrift, 1.0) ** 2)
+        if not firm and (shears := [hold.shear for hold in holds if hold.held]):
+            # Every foot seems to slip. With little shear, or for long, it is we who are wrong.
+            gripping, lasting = min(shears) < 2 * SLIDING, self._adrift > LONGEST_SLIP
+            variances[VELOCITY] += dt * (0.3 * gripping + 10 * lasting)
         self._update(P, np.array(residuals), noise)
         self._place(self._position, self._orientation, self._velocity, self._rate)
 
@@ -152,7 +155,7 @@ class InertialBase(Base):
                 walks += 1e2, 1e2, 1e2, 1e2
                 continue
             moved = (ax - px) ** 2 + (ay - py) ** 2 + (az - pz) ** 2
-            creep = (CREEP * length) ** 2 * time * (1 + (hold.shear / SLIDING) ** 4)
+            creep = (CREEP * length) ** 2 * time * (1 + (hold.shear / SLIDING) ** 6)
             creep += moved * (moved > gate)
             firm |= moved <= gate
             turning = TWIST**2 * time if self._robot.feet[foot].flat else 1e2

@@ -9,6 +9,7 @@ from legged_dynamics.arrays import Array
 SURPRISE = 6.4  # deviations of the recent errors' sum, at which a new sample counts for half
 EVIDENCE = 0.005  # s: errors add up for this long, so a small but steady one is noticed too
 ALERT = 0.01  # s: how long the gain stays up after a surprise
+FIRST_LESSONS = 32  # samples whose mean gives the noise at first; until then, nothing surprises
 SHARED = 3.0  # how much a channel is surprised by the others of its group
 
 
@@ -50,6 +51,8 @@ class Rate:
         self._lag = pole * pole * error
         self.rate = self.rate + gain * gain * error / self._dt
         self._before, self._last = self._last, (step, dt)
+        if self._lessons < FIRST_LESSONS:
+            self.learn(wary=True)
         return self.rate
 
     def _discretise(self, dt: float) -> None:
@@ -66,11 +69,12 @@ class Rate:
         # A second difference of white noise has a median square of 2.73 variances.
         squared = (step - before * (dt / dt_before)) ** 2 / 2.73
         self._lessons += 1
-        if self._lessons < 10:  # the mean gets close at once
+        if self._lessons <= FIRST_LESSONS:
             variance = self._variance + (squared - self._variance) / self._lessons
         else:
-            factor = 1.02 + 4.0 / self._lessons
+            factor = 1.01 + 2.0 / self._lessons
             variance = self._variance * np.where(squared > self._variance, factor, 1 / factor)
         self._variance = np.maximum(variance, self._least)
+        wary |= self._lessons < FIRST_LESSONS
         doubt = self._variance * (1.0 + self._variance * self._per_most / dt**2)
         self._sensitivity = -math.expm1(-2 * dt / EVIDENCE) * (not wary) / SURPRISE**2 / doubt

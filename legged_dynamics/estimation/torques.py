@@ -8,36 +8,45 @@ from legged_dynamics.arrays import Array
 from legged_dynamics.model import Robot
 from legged_dynamics.sensing.samples import Sample
 
-IMPACT = 0.075  # of weight × leg length: two opposed jumps this large are half believed
+BANDWIDTH = 500.0  # 1/s: of the filter that takes the force sensors' noise out of calm torques
 EXTERNAL_BANDWIDTH = 50.0  # 1/s
+JUMP = 0.073  # of weight × leg length: a change in one sample that is no longer noise
+EARLY = 0.35  # of a force's leap: how much had not yet acted on the velocity that came with it
 
 
 class Torques:
+    """Follows `M q̈ + h − Jᵀf` and its trend, doubting it at impacts and trusting it at steps."""
+
     def __init__(self, robot: Robot) -> None:
         self._joints = slice(6 * robot.floating, None)
-        self._impact = (IMPACT * robot.weight * robot.leg_length) ** 2
-        self._notable = 0.2 * self._impact
+        self._jump = (JUMP * robot.weight * robot.leg_length) ** 2
         self._stamp = 0
-        self._needed = self._pushed = self._torques = self._external = np.zeros(
-            len(robot.joint_names)
-        )
+        self._zeros = np.zeros(len(robot.joint_names))
+        self._needed = self._pushed = self._torques = self._trend = self._external = self._zeros
 
     def update(
         self, sample: Sample, source: str, needed: Array, pushed: Array, dt: float
     ) -> tuple[Array, Array | None]:
         """Return the torques and the external ones, from `M q̈ + h` and the feet's `Jᵀf`."""
-        torques, efforts = (needed - pushed)[self._joints], sample.efforts
+        needed, pushed = needed[self._joints], pushed[self._joints]
+        torques, efforts = needed - pushed, sample.efforts
         if source != 'wrenches':
             if source == 'efforts' and efforts is not None:
                 torques = np.where(sample.measured_efforts, efforts, torques)
             return torques, None
 
-        follows = 0 < sample.stamp - self._stamp < 1.5e9 * dt
-        if follows and (leap := (pushed - self._pushed)[self._joints]).dot(leap) > self._notable:
-            # At an impact both terms leap and nearly cancel. What they leave is mostly the error
-            # in their timing, since no motor changes its torque that fast.
-            opposed = np.maximum((needed - self._needed)[self._joints] * leap, 0.0)
-            torques += (self._torques - torques) * opposed / (opposed * 1.2 + self._impact)
+        if follows := 0 < sample.stamp - self._stamp < 1.5e9 * dt:
+            predicted = self._torques + self._trend
+            error, leap = torques - predicted, pushed - self._pushed
+            gain = 1.0 - math.exp(-BANDWIDTH * dt)
+            if error.dot(error) + leap.dot(leap) < 0.3 * self._jump:
+                change = error * gain
+                self._trend = self._trend + change * (0.5 * gain)
+            else:
+                change = self._at_jump(error, leap, needed - self._needed, gain)
+            torques = predicted + change
+        else:
+            self._trend = self._zeros
         self._stamp, self._needed, self._pushed = sample.stamp, needed, pushed
         self._torques = torques
         if efforts is None:
@@ -50,3 +59,17 @@ class Torques:
             external += (self._external - external) * math.exp(-EXTERNAL_BANDWIDTH * dt)
         self._external = external
         return torques, external
+
+    def _at_jump(self, error: Array, leap: Array, recoil: Array, gain: float) -> Array:
+        """Return the correction when a force leaps or a torque steps.
+
+        At an impact both terms leap and nearly cancel. What they leave is mostly the error in
+        their timing, since no motor changes its torque that fast.
+        """
+        impact = np.maximum(recoil * leap, self._zeros) / self._jump
+        error = error + EARLY * leap * impact / (impact + 0.02)
+        size = error * error / self._jump
+        trust = gain + (1.0 - gain) * size
+        change = error * trust / (trust + (1.0 - gain) * (1.0 + impact))
+        self._trend = 0.95 * self._trend + change * (0.5 * gain) / (1.0 + 2 * size + 3 * impact)
+        return change

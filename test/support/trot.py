@@ -8,8 +8,12 @@ from legged_dynamics.model import Dynamics
 from legged_dynamics.simulation.world import World
 
 
-def open_loop_trot(robot, parameters, seconds, speed=0.2, lift=0.16):
-    """Yield the truth of each period. `speed` is in √(g · leg length), `lift` in leg lengths."""
+def open_loop_trot(robot, parameters, seconds, speed=0.2, lift=0.16, smooth=False):
+    """Yield the truth of each period. `speed` is in √(g · leg length), `lift` in leg lengths.
+
+    The servos are told the weight that each leg bears, which makes their torques step. `smooth`
+    leaves that and the planned velocity out: the legs then sag, and the feet drag.
+    """
     world, state = World(robot, parameters), robot.standing_state()
     dynamics = Dynamics(robot, state)
     home = dynamics.foot_positions.copy()
@@ -35,4 +39,6 @@ def open_loop_trot(robot, parameters, seconds, speed=0.2, lift=0.16):
         error, lag = state.positions - truth.state.positions, move / dt - truth.state.velocities
         support = np.where(phase >= 0.5, 2.0, 0.0) * effort + 1.0 - effort
         weight = jacobian[2::3].T @ support * robot.weight / len(home)
+        if smooth:
+            lag, weight = -truth.state.velocities, 0.0
         torques = stiffness * (error + 0.1 * unit * lag) - weight
