@@ -159,6 +159,21 @@ def test_unusable_messages_are_named():
     assert_named_and_cured(run, 'bad_messages', 'imu')
 
 
+def test_a_wrench_that_is_published_late_is_named_by_its_steps():
+    run = runs.walk('go2')
+    track = run.feet['FL_foot']
+    track.numbers = np.roll(track.numbers, runs.RATE // 10, axis=0)
+    assert named(run.check()) == [('skewed_stamps', 'wrench/FL_foot')]
+
+
+def test_one_wild_message_is_no_fault_but_a_dead_effort_is():
+    run = runs.walk('go2')
+    run.feet['FL_foot'].numbers[300] = 5000.0
+    assert named(run.check()) == []
+    run.field(EFFORT, 'FL_calf_joint')[:] = 0.0
+    assert_named_and_cured(run, 'frozen_value', 'FL_calf_joint')
+
+
 def test_too_little_data_is_not_called_sound():
     run = runs.walk('go2')
     assert not any(run.check(run.records()[:count]).enough for count in (6, 7, 30, 300))

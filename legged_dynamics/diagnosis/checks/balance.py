@@ -22,6 +22,7 @@ from legged_dynamics.sensing.samples import Mount
 FORCE_FLOOR, MOMENT_FLOOR, JOINT_FLOOR = 0.01, 0.005, 0.001
 SLOW = 6  # the second, slower view of each row, in which errors of timing average out
 FOLLOWS = 0.4  # a fall in cost: a row's variance down by a third
+GLITCH = 8.0  # times the usual peak of the residual: one bad message
 LIGHT = 0.4  # weights
 LEAST_BLOCKS = 20
 UNLOADED = 0.2  # of the feet's usual load: below it the robot is held, flying or lying
@@ -66,6 +67,8 @@ class Balance:
         loads = np.linalg.norm(self.forces, axis=2).sum(axis=1)
         loaded = np.convolve(loads, np.ones(25), 'full')[12:-12]  # flight belongs to a gait
         standing = blocks.usable & motion.erect & (loaded >= UNLOADED * np.percentile(loaded, 90))
+        sizes = np.linalg.norm(self._rows @ unexplained[..., None], axis=(1, 2))
+        standing &= sizes <= GLITCH * np.percentile(sizes, 95)
         self.stood = standing.sum() >= LEAST_BLOCKS
         self.kept = standing if self.stood else blocks.usable
         # Light feet are held up, or their sensors read too little.

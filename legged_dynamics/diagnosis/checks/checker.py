@@ -105,6 +105,7 @@ def _checks(signals: Signals) -> Iterator[Results]:
     if Blocks(signals).seconds < SHORTEST:
         yield iter([TOO_SHORT])
         return
+    yield topics.missing_efforts(signals)
     yield joints.position_units(signals)
     yield frozen_values(signals)
     yield joints.position_ranges(signals)

@@ -11,6 +11,7 @@ from legged_dynamics.diagnosis.checks.blocks import rms
 from legged_dynamics.diagnosis.checks.body_suspects import BodySuspects
 from legged_dynamics.diagnosis.checks.effort_suspects import EffortSuspects
 from legged_dynamics.diagnosis.checks.findings import Fault, Results
+from legged_dynamics.diagnosis.checks.lag_suspects import lag_suspects
 from legged_dynamics.diagnosis.checks.motion import Motion
 from legged_dynamics.diagnosis.checks.offset_suspects import OffsetSuspects, idle_offsets
 from legged_dynamics.diagnosis.checks.wrench_suspects import WrenchSuspects
@@ -37,7 +38,7 @@ def balance_of_forces(motion: Motion) -> Results:
         return
     families: list[Iterable[Suspect]] = []
     if wrenches:
-        families += [WrenchSuspects(balance), OffsetSuspects(balance)]
+        families += [WrenchSuspects(balance), OffsetSuspects(balance), list(lag_suspects(balance))]
     if efforts:
         families.append(joints := EffortSuspects(balance))
     if robot.floating:

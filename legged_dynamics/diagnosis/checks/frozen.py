@@ -48,7 +48,9 @@ def _joints(signals: Signals) -> Iterator[Fault]:
             yield _fault('joints', f"Every leg joint's {field}", seconds, cure)
             return
         # An unreported joint and an unpowered one both read zero throughout.
-        live = [joint for joint in legs if np.nan_to_num(values[:, joint]).any()]
+        driven = signals.measured_efforts & np.isfinite(signals.robot.effort_limits)
+        driven &= field == 'effort'
+        live = [joint for joint in legs if driven[joint] or np.nan_to_num(values[:, joint]).any()]
         found = {}
         for joint in live:
             moved = [] if field == 'position' else [joint]

@@ -92,6 +92,13 @@ def unreadable_topics(signals: Signals) -> Results:
                 yield Fault('bad_messages', topic, evidence, advice, signals.without(topic))
 
 
+def missing_efforts(signals: Signals) -> Results:
+    if signals.parameters.contact_source == 'efforts' and signals.efforts is None:
+        topic = signals.parameters.joints.effort_topic or signals.sensors.trigger_topic
+        evidence = f"'contact_source' is efforts, but {topic} has none, or only zeros."
+        yield Fault('missing_topic', topic, evidence, cure={'contact_source': 'auto'})
+
+
 def _unused(signals: Signals, type: str) -> list[str]:
     """Return the topics of a type that are neither our inputs nor our outputs."""
     return [
