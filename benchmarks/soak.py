@@ -24,8 +24,8 @@ OUTPUTS = {
     'dynamics/cop': wire.POINT,
     'lip_planner/cop_reference': wire.POINT,
 }
-BATCH = 50  # samples sent before their answers are waited for: DDS loses part of a longer burst
-PATIENCE = 0.05  # s: for those, since a fault may leave none
+BATCH = 40  # samples: two such may be unanswered, since DDS loses part of a longer burst
+PATIENCE = 0.05  # s: for their answers, since a fault may leave none
 ENDING = 100  # samples of a pass that are compared
 TOLERANCE = 1.0  # N·m: the median, over those, of the largest error of a joint
 
@@ -47,7 +47,7 @@ class Soak(Rig):
         commands = [product(config), product(config, 'lip_planner')]
         super().__init__(commands, self._walk, OUTPUTS, log)
         self._inputs = dict(zip(OUTPUTS, self._inlets, strict=True))
-        self._start_stamp = 1000 * wire.SECOND
+        self._start_stamp, self._newest = 1000 * wire.SECOND, 0
         self.outcome = Outcome()
 
     def run(self, samples, rng):
@@ -73,18 +73,19 @@ class Soak(Rig):
             for sample in samples[first : first + BATCH]:
                 for message in sample:
                     self._outlets[message.topic].publish(message.data)
-            left = max(len(samples) - first - BATCH, 0)
-            sound = left < len(samples) // 4
-            self._listen(end - left * STEP, 40 * PATIENCE if sound else PATIENCE)
+            left = len(samples) - first
+            sound = left < len(samples) // 3
+            self._listen(range(end - left * STEP, end + 1), 40 * PATIENCE if sound else PATIENCE)
+        self._listen(range(end, end + 1), 40 * PATIENCE)
         self.outcome.samples += len(samples)
         lefts = {(end - stamp) // STEP: torques for stamp, torques in self._torques.items()}
         return {left: torques for left, torques in lefts.items() if 0 <= left < ENDING}
 
-    def _listen(self, stamp, seconds):
-        """Take in answers, until that to a stamp has come or the time is up."""
-        deadline, largest, newest = time.monotonic() + seconds, self.outcome.largest, None
-        while newest != stamp and time.monotonic() < deadline:
-            time.sleep(0.005)
+    def _listen(self, stamps, seconds):
+        """Take in answers, until the newest is to one of some stamps or the time is up."""
+        deadline, largest = time.monotonic() + seconds, self.outcome.largest
+        while self._newest not in stamps and time.monotonic() < deadline:
+            time.sleep(0.003)
             for topic, inlet in self._inputs.items():
                 rows = [0.0]
                 while taken := inlet.take():
@@ -94,7 +95,7 @@ class Soak(Rig):
                         self._torques[template.stamp(taken[0])] = numbers
                         self.outcome.answers += 1
                     elif topic == 'dynamics/com':
-                        newest = template.stamp(taken[0])
+                        self._newest = template.stamp(taken[0])
                 size = abs(np.concatenate(rows, axis=None)).max()
                 largest[topic] = float(np.maximum(largest.get(topic, 0.0), size))
 

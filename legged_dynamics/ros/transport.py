@@ -45,7 +45,7 @@ class Inlet:
         latched: bool = False,
         depth: int = DEPTH,
     ) -> None:
-        kind = message_class(type)
+        kind = _class_for(node, type, topic)
         subscription = node.create_subscription(
             kind,
             topic,
@@ -72,9 +72,8 @@ class Outlet:
     def __init__(
         self, node: Node, type: str, topic: str, *, latched: bool = False, depth: int = DEPTH
     ) -> None:
-        publisher = node.create_publisher(
-            message_class(type), topic, _qos(True, latched, depth), callback_group=_NeverExecuted()
-        )
+        kind, qos = _class_for(node, type, topic), _qos(True, latched, depth)
+        publisher = node.create_publisher(kind, topic, qos, callback_group=_NeverExecuted())
         self.topic: str = publisher.topic_name
         self.send = publisher.publish
         self.publish = publisher.handle.publish_raw
@@ -109,6 +108,15 @@ def log(node: Node, line: str, severity: LoggingSeverity = LoggingSeverity.INFO)
     """Log a line. rclpy's logger first inspects the stack, which stalls a node for 30 ms."""
     name = node.get_logger().name
     rclpy_implementation.rclpy_logging_rcutils_log(severity, name, line, '', '', 0)
+
+
+def _class_for(node: Node, type: str, topic: str) -> Any:
+    """Refuse a second type on one topic, for which rcl prints pages about its allocator."""
+    kind, name = message_class(type), node.resolve_topic_name(topic)
+    for other in (*node.publishers, *node.subscriptions):
+        if other.msg_type is not kind and other.topic_name == name:
+            raise ValueError(f'it already carries {other.msg_type.__name__}, not {kind.__name__}')
+    return kind
 
 
 def _qos(reliable: bool, latched: bool, depth: int) -> QoSProfile:

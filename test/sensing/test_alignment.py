@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from support.feeding import PERIOD, RATE, START, Run, trot
 
 from benchmarks import faults
 from benchmarks.faults import each, joints_of, numbers_of, shifted, stamp_of, stamped
 from legged_dynamics.sensing.wire import SECOND
-from support.feeding import PERIOD, RATE, START, Run, trot
 
 FOOT = 'wrench/FL_foot'
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from support.feeding import RATE, Run, trot
 
 from benchmarks import faults
 from benchmarks.faults import each, joints_of, numbers_of, reframed, stamp_of, written
 from legged_dynamics.sensing import wire
-from support.feeding import RATE, Run, trot
 
 FOOT = 'wrench/FL_foot'
 # Where each field starts among its message's numbers, and a finite value that cannot be right.

@@ -4,6 +4,7 @@ from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
+from support import robots
 
 from benchmarks.faults import each, shifted, stamp_of
 from legged_dynamics.model import load_robot
@@ -12,7 +13,6 @@ from legged_dynamics.planning import Planner
 from legged_dynamics.sensing.wire import SECOND
 from legged_dynamics.simulation.closed_loop import simulate
 from legged_dynamics.simulation.course import Stage
-from support import robots
 
 RATE = 250
 PERIOD = SECOND // RATE

@@ -95,6 +95,14 @@ class Probe(ExitStack):
         for message in messages:
             self.publisher(message.type, message.topic).publish(message.data)
 
+    def stop_publishing(self):
+        """Vanish as a driver that is killed does. `publish` then starts afresh."""
+        while self._publishers:
+            self.node.destroy_publisher(self._publishers.popitem()[1])
+
+    def logs(self):
+        return '\n'.join(process.log for process in self._processes)
+
     def connect(self):
         """Wait until each of the probe's publishers and subscriptions has found its other end."""
         self.wait(
@@ -114,7 +122,7 @@ class Probe(ExitStack):
     def wait(self, condition):
         """Deliver messages until the condition holds, and return its value."""
         result = self.poll(condition, PATIENCE)
-        assert result, 'Gave up waiting.\n' + '\n'.join(p.log for p in self._processes)
+        assert result, f'Gave up waiting.\n{self.logs()}'
         return result
 
     def call(self, kind, service, request):
