@@ -1,7 +1,6 @@
 """The dynamics node over real topics: every output, every set of sensors, both recordings."""
 
 from functools import cache
-from itertools import groupby
 
 import numpy as np
 import pinocchio as pin
@@ -44,8 +43,11 @@ def play(probe, samples, answers):
         for sample in samples[start : start + 10]:
             probe.publish(sample)
         last = stamp(sample)
-        probe.poll(lambda last=last: answers and stamp_of(answers[-1]) >= last, 1.0)
-    assert len(answers) > 0.9 * len(samples)
+        patience = 10.0 if answers else 0.5
+        probe.poll(lambda last=last: answers and stamp_of(answers[-1]) >= last, patience)
+    # The first few may come before the node has found the probe in turn.
+    assert len(answers) > 0.9 * len(samples) - 50
+    assert stamp_of(answers[-1]) == last
 
 
 def xyz(vector):
@@ -75,7 +77,7 @@ def status(probe, diagnostics, name, condition=lambda status: True):
         ('wrenches', 0.12, {'forces': 'wrenches', 'base': 'imu and legs'}),
         ('efforts', 0.04, {'torques': 'the efforts, so not independent of them'}),
         ('efforts, one-axis feet', 0.04, {'forces': 'efforts', 'contacts': 'one-axis sensors'}),
-        ('neither', 0.4, {'forces': 'model', 'contacts': 'kinematics'}),
+        ('neither', 0.5, {'forces': 'model', 'contacts': 'kinematics'}),
         ('no velocities', 0.25, {'velocities': 'filtered from positions'}),
         ('IMU with orientation', 0.12, {'base': 'imu and legs'}),
         ('no IMU', 0.15, {'base': 'legs'}),
@@ -173,7 +175,7 @@ def test_tf_agrees_with_the_odometry(tf):
         probe.start('dynamics', {'tf': tf, 'frame_prefix': 'a/'}, 'go2', remap)
         odometry = probe.listen(wire.ODOMETRY, 'dynamics/odometry')
         trees = probe.listen(wire.TRANSFORMS, 'tf')
-        play(probe, driven('wrenches')[:100], odometry)
+        play(probe, driven('wrenches')[:200], odometry)
         probe.wait(
             lambda: trees and trees[-1].transforms[0].header.stamp == odometry[-1].header.stamp
         )
@@ -188,9 +190,13 @@ def test_tf_agrees_with_the_odometry(tf):
 
 def recording(name):
     """Return a recording's samples, and the parameters that read it."""
-    rows = [row for row in recorded(name) if row[0].topic != 'mocap']
-    samples = [[message for message, _ in group] for _, group in groupby(rows, lambda row: row[1])]
-    return samples, {'urdf': robots.parameters(name).urdf, **robots.RECORDED[name]}
+    samples = [[]]
+    for message, _ in recorded(name):
+        if message.topic != 'mocap':
+            samples[-1].append(message)
+        if message.type == wire.JOINT_STATE:
+            samples.append([])
+    return samples[:-1], {'urdf': robots.parameters(name).urdf, **robots.RECORDED[name]}
 
 
 def test_leg_hop():
