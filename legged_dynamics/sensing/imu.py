@@ -39,7 +39,7 @@ class ImuInput(Input[ImuSample]):
         self._rates = Gate(self, RATE_LEAP, USUAL_RATE, own.gyroscope_scale)
         self._pushes = Gate(self, ACCELERATION_LEAP, USUAL_ACCELERATION, own.accelerometer_scale)
         self._rate: tuple[float, ...] = (math.nan,) * 3
-        self._acceleration = self._rate
+        self._acceleration: tuple[float, ...] = self._rate
         self._has_gyroscope = self._has_accelerometer = self._has_orientation = False
         self._complete = False  # it has every field that it is going to be asked for
         self._attitude = 0, np.eye(3)  # with its stamp

@@ -87,7 +87,7 @@ class JointDecoder:
         most[EFFORT] = 200 * robot.weight * max(robot.leg_length, 1.0)
         most /= np.where(self._scale, np.abs(self._scale), 1.0)
         torque = robot.weight * max(robot.leg_length, 0.5) * (1 if robot.floating else 10)
-        limits = POSITIONS, VELOCITIES, [share * torque for share in EFFORTS]
+        limits = POSITIONS, VELOCITIES, (EFFORTS[0] * torque, EFFORTS[1] * torque)
         scales = np.abs(self._scale).min(axis=1).tolist()
         self._most = most
         self._gates = [Gate(timeline, *limits[f], scales[f], f == POSITION) for f in range(3)]
@@ -155,9 +155,9 @@ class JointDecoder:
 
     def _learn(self, template: wire.Template) -> _Layout:
         names, lengths = template.texts[1:], template.counts[1:]
-        for field, length in zip(FIELDS, lengths, strict=True):
+        for label, length in zip(FIELDS, lengths, strict=True):
             if length not in (0, len(names)):
-                raise MessageError(f'it has {len(names)} names but {length} in {field}')
+                raise MessageError(f'it has {len(names)} names but {length} in {label}')
         columns = [column for column, name in enumerate(names) if name in self._index]
         joints = [self._index[names[column]] for column in columns]
         if len(set(joints)) < len(joints):

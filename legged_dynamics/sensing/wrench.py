@@ -17,8 +17,8 @@ from legged_dynamics.sensing.samples import Sample
 from legged_dynamics.sensing.timeline import CONFIRMATIONS
 
 # In body weights.
-LEAP, USUAL = 4.0, 10.0
-LEVER = 0.2  # leg lengths: times those, for the moment
+LEAP, USUAL = 10.0, 20.0  # a landing on rigid ground is no glitch
+LEVER = 0.1  # leg lengths: times those, for the moment
 MOST = 100.0  # more than any landing
 MOST_COUNTS = 2.0**16  # of a one-axis sensor, which may be uncalibrated
 

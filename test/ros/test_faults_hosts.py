@@ -19,7 +19,7 @@ def ip(command, host=()):
 
 
 def make_host(probe, number):
-    """Return the command prefix that runs something on a new host, whose port is `port<number>`."""
+    """Return the prefix that runs a command on a new host, whose port is `port<number>`."""
     holder = probe.enter_context(
         subprocess.Popen(['unshare', '-n', 'cat'], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     )

@@ -5,11 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from support import robots
 from support.feeding import RATE, Run, trot
+from support.trot import open_loop_trot
 
 from benchmarks import faults
 from benchmarks.faults import each, joints_of, numbers_of, reframed, stamp_of, written
 from legged_dynamics.sensing import wire
+from legged_dynamics.simulation.driver import Driver
+from legged_dynamics.simulation.sensors import Sensors
 
 FOOT = 'wrench/FL_foot'
 # Where each field starts among its message's numbers, and a finite value that cannot be right.
@@ -17,8 +21,8 @@ FIELDS = {
     'position': ('joint_states', 1, 3.0),
     'velocity': ('joint_states', 14, 60.0),
     'effort': ('joint_states', 25, 500.0),
-    'force': (FOOT, 2, 1200.0),
-    'moment': (FOOT, 4, -100.0),
+    'force': (FOOT, 2, 2800.0),
+    'moment': (FOOT, 4, -125.0),
     'orientation': ('imu', 0, 5.0),
     'angular velocity': ('imu', 13, 30.0),
     'acceleration': ('imu', 27, -150.0),
@@ -200,3 +204,14 @@ def test_any_mix_of_faults_is_got_over_within_a_second(sensors):
         run.assert_sane()
         run.assert_like(clean)
         assert run.plans[-1].feasible == clean.plans[-1].feasible
+
+
+def test_hard_landings_are_no_glitches():
+    parameters = robots.parameters('go2', {'simulator.ground.softness': 0.002})
+    run, peak = Run(), 0.0
+    driver, sensors = Driver(run.robot, parameters), Sensors(run.robot, parameters.simulator)
+    for truth in open_loop_trot(run.robot, parameters, 1.8, lift=0.2):
+        run.play([driver.messages(sensors.read(truth))])
+        peak = max(peak, truth.wrenches.max())
+    assert peak > 4 * run.robot.weight
+    assert [run.values(topic)['dropped'] for topic in driver.topics] == [0] * 6
