@@ -9,15 +9,15 @@ import argparse
 import pytest
 from rich.console import Console
 from rich.table import Table
+from support import recordings, robots
+from support.scoring import SENSOR_SETS, estimated, read, score, sensor_set
+from support.trot import open_loop_trot
 
 from benchmarks.textbook import best_errors
 from legged_dynamics.model import load_robot
 from legged_dynamics.parameters import updated
 from legged_dynamics.simulation.closed_loop import simulate
 from legged_dynamics.simulation.course import Stage, course
-from support import recordings, robots
-from support.scoring import SENSOR_SETS, estimated, read, score, sensor_set
-from support.trot import open_loop_trot
 
 SEED = {'simulator.seed': 7}
 

@@ -78,9 +78,8 @@ def sizes():
                 result = rig.play(2 * SAMPLES, 1000)
                 cells.append(f'{result.cpu[0]:4.0f} µs, {result.answered:.2%} answered')
                 memory = rig.memory()
-        print(
-            f'{config:11}{len(robot.joint_names):3} joints: {cells[0]}; all topics {cells[1]}, {memory:.0f} MB'
-        )
+        name = f'{config:11}{len(robot.joint_names):3} joints'
+        print(f'{name}: {cells[0]}; all topics {cells[1]}, {memory:.0f} MB')
 
 
 def others():
@@ -100,7 +99,7 @@ def others():
 
 
 def start():
-    """From starting the process to Talos's first torques, against importing rclpy and Pinocchio."""
+    """From process start to Talos's first torques, against importing rclpy and Pinocchio."""
     compileall.compile_dir(Path(legged_dynamics.__file__).parent, quiet=1)  # as an install does
     rounds = []
     for _ in range(ROUNDS):

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.signal import lfilter
-
-from legged_dynamics.model import Dynamics
 from support.recordings import rms
 from support.scoring import unsettled
+
+from legged_dynamics.model import Dynamics
 
 CUTOFFS = (5, 10, 15, 20, 30, 45, 65, 100, 150, 250, math.inf)  # Hz
 

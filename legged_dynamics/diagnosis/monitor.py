@@ -68,7 +68,7 @@ class Monitor:
                 self._conclude()
 
     def review(self, estimate: Estimate) -> None:
-        """Run the slower checks, some fifty times a second, after the answer is out."""
+        """Run the slower checks, some thirty times a second, after the answer is out."""
         sample = estimate.sample
         dt = min(max(sample.stamp - self._reviewed, 0) / SECOND, LONGEST_STEP)
         dt, self._reviewed = dt if self._reviewed else 0.0, sample.stamp

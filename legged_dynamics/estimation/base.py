@@ -54,7 +54,7 @@ class Base:
         velocity: Sequence[float],
         rate: Sequence[float],
     ) -> None:
-        """Set the base from the followed mount: its velocity in world axes, its rate in its own."""
+        """Set the base from the followed mount: velocity in world axes, rate in its own."""
         x, y, z, a, b, c, w = self._placement
         base = orientation
         if a or b or c:

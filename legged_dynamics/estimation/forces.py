@@ -94,7 +94,7 @@ class EffortForces:
     def solve(self, down: Sequence[bool]) -> Array:
         """Return the wrenches when only the feet that are down may push."""
         # The legs share only the base's rows, so a small force on one hardly moves the others'.
-        if all([abs(self._normal[i]) < self._small for i, on in enumerate(down) if not on]):
+        if all(abs(self._normal[i]) < self._small for i, on in enumerate(down) if not on):
             return grounded(self._free, down)
         used = np.array(down)[self._feet]
         matrix = np.where(used & used[:, None], self._matrix, self._damping)

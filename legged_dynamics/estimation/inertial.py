@@ -45,6 +45,13 @@ LONGEST_FLIGHT = 1.0  # s: with no footing for longer, the robot is being carrie
 class InertialBase(Base):
     source = 'imu and legs'
 
+    # Of the IMU, in the world; its rate in its own axes. `_start` sets them.
+    _position: Sequence[float]
+    _orientation: Sequence[float]
+    _velocity: Sequence[float]
+    _rate: Sequence[float]
+    _adrift: float  # s since a foot last held firm
+
     def __init__(self, robot: Robot) -> None:
         super().__init__(robot)
         feet = len(robot.feet)
@@ -178,10 +185,10 @@ class InertialBase(Base):
         base.translation = self._ground.rest(sample.positions, base)
         self._mount, self._anchors = imu.mount, Anchors(self._robot)
         self._anchors.places[:, :3] = base.translation
-        self._orientation: Sequence[float] = pin.Quaternion(rotation).coeffs().tolist()
-        self._position: Sequence[float] = base.act(placement.translation).tolist()
-        self._velocity: Sequence[float] = (0.0, 0.0, 0.0)
-        self._rate: Sequence[float] = (imu.angular_velocity - self._biases[:3]).tolist()
+        self._orientation = pin.Quaternion(rotation).coeffs().tolist()
+        self._position = base.act(placement.translation).tolist()
+        self._velocity = (0.0, 0.0, 0.0)
+        self._rate = (imu.angular_velocity - self._biases[:3]).tolist()
         self._force, self._adrift = (0.0, 0.0, gravity), 0.0
         tilt = ATTITUDE if imu.orientation else 0.1
         deviations = [0.0] * 3 + [0.5] * 3 + [tilt, tilt, tilt * bool(imu.orientation)]
@@ -209,9 +216,8 @@ class InertialBase(Base):
         P -= HP.T.dot(gain)
         self._covariance = (P + P.T) * 0.5
         self._anchors.places += error[ANCHORS:].reshape(-1, 4)
-        state = (
-            error[:ANCHORS] + [*self._position, *self._velocity, 0, 0, 0, *self._biases]
-        ).tolist()
+        before = (*self._position, *self._velocity, 0.0, 0.0, 0.0, *self._biases)
+        state = (error[:ANCHORS] + before).tolist()
         self._position, self._velocity = state[POSITION], state[VELOCITY]
         self._biases = state[GYRO_BIAS.start :]
         x, y, z, w = product(exponential(*state[TURN]), self._orientation)

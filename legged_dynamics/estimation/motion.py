@@ -42,7 +42,7 @@ class Motion:
         self._period = self._dt = 0.0
 
     def velocities(self, sample: Sample, dt: float) -> Array:
-        # Samples are taken more evenly than they are stamped, so two close stamps are not believed.
+        # Samples are taken more evenly than they are stamped, so close stamps are not believed.
         if dt:
             self._period += (dt - self._period) * (0.05 if self._period else 1.0)
         self._dt = dt = 0.0 if sample.leapt else dt and max(dt, 0.8 * self._period)

@@ -1,4 +1,4 @@
-"""Rotations on plain floats, x, y, z, w. For one rotation, a NumPy call costs more than the sum."""
+"""Rotations on plain floats, x, y, z, w. For just one, a NumPy call costs more than the sums."""
 
 import math
 from collections.abc import Sequence

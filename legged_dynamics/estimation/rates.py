@@ -17,8 +17,9 @@ class Rate:
     """An observer of each channel's rate, whose gain rises with what it failed to predict.
 
     It learns each channel's noise, so it needs no tuning. `calm` is its bandwidth in rad/s with
-    nothing to surprise it, and `most` the largest likely jump in each rate: a channel whose noise
-    looks like more than that is slower to be surprised. Channels with the same number in `groups` are hit together.
+    nothing to surprise it. `most` is the largest likely jump in each rate: a channel whose noise
+    looks like more than that is slower to be surprised. Channels with the same number in `groups`
+    are hit together.
     """
 
     def __init__(self, calm: float, least_noise: Array, most: Array, groups: Array) -> None:

@@ -6,14 +6,14 @@ from functools import cache
 import numpy as np
 import pinocchio as pin
 import pytest
+from support import recordings, robots
+from support.scoring import estimated, read, score, sensor_set
+from support.trot import open_loop_trot
 
 from benchmarks.textbook import best_errors
 from legged_dynamics.model import Dynamics, load_robot
 from legged_dynamics.simulation.closed_loop import simulate
 from legged_dynamics.simulation.course import Stage
-from support import recordings, robots
-from support.scoring import estimated, read, score, sensor_set
-from support.trot import open_loop_trot
 
 
 @cache

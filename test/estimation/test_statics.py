@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pinocchio as pin
 import pytest
+from support import robots
 
 from legged_dynamics.estimation.bodies import BASE, COM, FEET
 from legged_dynamics.estimation.estimator import Estimator
 from legged_dynamics.model import Dynamics, State, load_robot
 from legged_dynamics.sensing.samples import Sample
-from support import robots
 
 
 def settled(robot, parameters, positions=None, efforts=None, **fields):

@@ -5,16 +5,16 @@ from functools import cache
 import numpy as np
 import pinocchio as pin
 import pytest
-
-from legged_dynamics.model import Dynamics, State
-from legged_dynamics.ros.diagnostics import DIAGNOSTICS
-from legged_dynamics.sensing import wire
-from legged_dynamics.simulation.driver import Driver
 from support import robots
 from support.recordings import recorded, rms
 from support.ros import Probe, stamp_of
 from support.scoring import read, sensor_set
 from support.trot import open_loop_trot
+
+from legged_dynamics.model import Dynamics, State
+from legged_dynamics.ros.diagnostics import DIAGNOSTICS
+from legged_dynamics.sensing import wire
+from legged_dynamics.simulation.driver import Driver
 
 
 @cache

@@ -3,10 +3,10 @@
 import numpy as np
 import pinocchio as pin
 from rosbags.highlevel import AnyReader
+from support import robots
 
 from legged_dynamics.pipeline import Pipeline
 from legged_dynamics.sensing.wire import Message
-from support import robots
 
 
 def recorded(name):

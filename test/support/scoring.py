@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from support.recordings import rms
 
 from legged_dynamics.pipeline import Pipeline
 from legged_dynamics.simulation.driver import Driver
 from legged_dynamics.simulation.sensors import Sensors
-from support.recordings import rms
 
 SETTLING = 0.5  # s at the start that are not scored
 
