@@ -19,9 +19,10 @@ class Feed:
     def __init__(self, runtime: Runtime, sensors: Sensors, given: Mapping[str, Inlet]) -> None:
         """Subscribe to the sensors' topics, but for those whose inlets are `given`."""
         self._runtime, self._sensors = runtime, sensors
+        # The trigger last, so that its first sample is unlikely to come before the others connect.
         self.inlets = {
             topic: given.get(topic) or runtime.subscribe(type, topic)
-            for topic, type in sensors.topics.items()
+            for topic, type in reversed(sensors.topics.items())
         }
         self._trigger = self.inlets[sensors.trigger_topic]
         self._queues = {topic: inlet.take for topic, inlet in self.inlets.items()}
