@@ -134,6 +134,12 @@ def test_a_urdf_that_is_light_all_over_is_not_blamed_on_the_sensors(ticks):
     assert_finds(calibration, {'mass_scale': (1.0, 0.005)})
 
 
+def test_a_faint_coordinate_is_no_rival_of_another(ticks):
+    near = {'payload.mass': 1.0, 'payload.position': [0.154, -0.06, 0.135]}
+    expected = {'payload.mass': (2.0, 0.05), 'payload.position': (POSITION, 0.03)}
+    assert_finds(fit(ticks, near | FRICTION), expected)
+
+
 def test_a_wrong_centre_of_mass_is_not_a_payload(ticks):
     calibration = fit(ticks, {'payload.com_shift': [0.03, 0, 0], **PAYLOAD, **FRICTION} | NO_FEET)
     (correction,) = calibration.corrections

@@ -12,6 +12,7 @@ from legged_dynamics.diagnosis.calibration import unknowns as kinds
 from legged_dynamics.diagnosis.calibration.regression import Regression
 
 EVIDENCE = 12.0  # in chi-square: 3.5 deviations, since a hundred unknowns are tried
+CONFOUNDED = 2.0  # how many times a rival, fitted beside an unknown, raises its deviation
 LOOSEST = 0.15  # a scale's deviation, as a share of it
 
 
@@ -89,8 +90,8 @@ class Selection:
         for other in sorted(swaps, key=lambda i: swaps[i].score):
             if swaps[other].score > fit.score + EVIDENCE / 2:
                 break
-            both = self.solve(fit.chosen | {other})
-            if both.solution[index] ** 2 < EVIDENCE * both.covariance[index, index]:
+            beside = self.solve(fit.chosen | {other}).covariance[index, index]
+            if beside > CONFOUNDED**2 * fit.covariance[index, index]:
                 return other  # and not one that merely explains something else
         return None
 
