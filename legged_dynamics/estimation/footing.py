@@ -8,11 +8,12 @@ import pinocchio as pin
 from legged_dynamics.arrays import Array
 from legged_dynamics.estimation.anchors import Anchors
 from legged_dynamics.estimation.base import Base
-from legged_dynamics.model import Dynamics, Robot, State
+from legged_dynamics.model import Dynamics, Robot, State, state
 from legged_dynamics.sensing.samples import Sample
 
 POSES = pin.liegroups.SE3()
 SETTLE = 30.0  # 1/s: how fast the pose gives way to a foothold that is off level
+RIGHTING = 5.0  # 1/s: how fast a trunk whose tilt nothing shows is taken to be upright
 SMOOTH = 2.0  # √(g / leg length): the bandwidth of the twist that accelerations are taken from
 
 
@@ -43,6 +44,7 @@ class FootingBase(Base):
             self._fit(sample, velocities, share, self._steady if blind else self._prior)
             if blind and dt:
                 self.twist = before + (self.twist - before) * (0.4 * share)
+                self._right(dt)
         else:
             self.twist = self.twist * math.exp(-SETTLE * dt)
         if not dt:
@@ -56,6 +58,12 @@ class FootingBase(Base):
             if not hold.held:
                 place[:] = *hold.point[:2], 0.0, hold.heading
         self._support = [hold.planted for hold in holds]
+
+    def _right(self, dt: float) -> None:
+        """Lose a wrong tilt, which would for ever hide the feet that could correct it."""
+        if sum(self._support) < 3 and not self._robot.feet[0].flat:
+            turn = np.cross(self._robot.upright[2], state.rotation(self.pose[3:])[2])
+            self.pose = POSES.integrate(self.pose, np.array([0, 0, 0, *(turn * RIGHTING * dt)]))
 
     def _stand_up(self, sample: Sample) -> None:
         """Set the robot down on its lowest sole, or on its three lowest balls."""

@@ -211,3 +211,10 @@ def test_estimates_are_normal_a_second_after_a_break_in_time(silence, seconds, o
     run.play(shifted(samples[-RATE:], round(seconds * SECOND)))
     run.assert_sane()
     run.assert_like(Run(samples))
+
+
+@pytest.mark.parametrize('start', [210, 225, 270])
+def test_positions_alone_find_level_when_they_begin_in_mid_stride(start):
+    samples = each(trot('wrench', 'imu'), 'joint', lambda m: [joints_of(m, fields=['position'])])
+    tilt = 2 * np.hypot(*Run(samples[start : start + RATE]).rows[-1].pose[3:5])
+    assert tilt < 0.02
