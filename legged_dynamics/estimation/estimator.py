@@ -90,7 +90,7 @@ class Estimator:
             torques, external = sample.efforts, None
         else:
             pushed = dynamics.generalized_force(wrenches)
-            torques, external = self._torques.update(sample, source, needed, pushed, dt)
+            torques, external = self._torques.update(sample, source, needed, pushed, motion.dt)
         return Estimate(
             sample, state, acceleration, dynamics, source, measured, wrenches, torques, external
         )

@@ -11,6 +11,7 @@ from legged_dynamics.sensing.samples import Sample
 
 CALM = 12.0  # the bandwidth of smooth motion, in √(g / leg length)
 JOLT = 0.07  # the largest likely jump of an inertial torque, in weight × leg length
+GAP = 1.6  # periods between two stamps, past which a sample is missing
 
 # No sensor is taken to be cleaner than this.
 POSITION_NOISE = 1e-5  # rad
@@ -39,13 +40,11 @@ class Motion:
         self._positions = np.zeros(len(robot.joint_names))
         self._raw: Array | None = None
         self._filtering = False
-        self._period = self._dt = 0.0
+        self.dt = 0.0  # s: the time between the last two samples, as far as it is believed
+        self._period, self._steps = 0.0, 0
 
     def velocities(self, sample: Sample, dt: float) -> Array:
-        # Samples are taken more evenly than they are stamped, so close stamps are not believed.
-        if dt:
-            self._period += (dt - self._period) * (0.05 if self._period else 1.0)
-        self._dt = dt = 0.0 if sample.leapt else dt and max(dt, 0.8 * self._period)
+        self.dt = dt = self._interval(dt) if dt and not sample.leapt else 0.0
         velocities = raw = sample.velocities
         if not dt or self._filtering != (velocities is None):
             self._of_positions.restart()
@@ -65,14 +64,23 @@ class Motion:
 
     def acceleration(self, base_step: Array) -> Array:
         """Return the rate of all `nv` velocities, given the change of the base's twist."""
-        if not self._dt:
+        if not self.dt:
             return self._of_velocities.rate
         if self._base:
             self._step[:6] = base_step
-        return self._of_velocities.update(self._step.copy(), self._dt)
+        return self._of_velocities.update(self._step.copy(), self.dt)
 
     def learn(self, sample: Sample) -> None:
         # Quick changes of the seen joints mislead, when an unseen one takes up their recoil.
         self._of_velocities.learn(wary=sample.hidden_motion)
         if self._filtering:
             self._of_positions.learn(wary=False)
+
+    def _interval(self, dt: float) -> float:
+        """Samples are taken more evenly than they are stamped, so only a gap is believed."""
+        self._steps += 1
+        if self._steps < 20 or 0.5 < dt / self._period < GAP:
+            self._period += (dt - self._period) / min(self._steps, 200)
+        else:  # follow a change of rate, but not lost messages
+            self._period *= 1.001 if dt > self._period else 0.99
+        return dt if dt > GAP * self._period else self._period

@@ -28,7 +28,7 @@ class Rate:
         together = np.equal.outer(groups, groups)
         self._sharing = SHARED * together / together.sum(axis=1, keepdims=True)
         self._one, self._cap = np.ones(len(groups)), np.full(len(groups), 2.0)
-        self._lessons = 0
+        self._lessons, self._period = 0, 0.0
         self._sensitivity = np.zeros(len(groups))
         self.restart()
 
@@ -39,7 +39,7 @@ class Rate:
 
     def update(self, step: Array, dt: float) -> Array:
         """Take the signal's change over `dt` seconds, and return its rate."""
-        if dt != self._last[1]:
+        if abs(dt - self._period) > 0.005 * dt:
             self._discretise(dt)
         error = self._lag + step - self.rate * self._dt
         self._evidence = evidence = self._evidence * self._fading + error
@@ -58,6 +58,7 @@ class Rate:
 
     def _discretise(self, dt: float) -> None:
         """Keep the constants as arrays, which NumPy need not convert at every call."""
+        self._period = dt
         decays = [math.exp(-dt * rate) for rate in (1 / EVIDENCE, 1 / ALERT, self._calm)]
         constants = np.multiply.outer([dt, *decays], self._one)
         self._dt, self._fading, self._calming, self._pole = constants

@@ -14,62 +14,79 @@ JUMP = 0.073  # of weight × leg length: a change in one sample that is no longe
 EARLY = 0.35  # of a force's leap: how much had not yet acted on the velocity that came with it
 
 
+# The filter's memory, then its inputs, each a row by joint.
+TORQUES, TREND, EXTERNAL, LAST_NEEDED, LAST_PUSHED, NEEDED, PUSHED, EFFORTS = range(8)
+# What it makes of them: the next memory, then its error and the leap of the forces.
+ERROR, LEAP = 5, 6
+
+
 class Torques:
-    """Follows `M q̈ + h − Jᵀf` and its trend, doubting it at impacts and trusting it at steps."""
+    """Follows `M q̈ + h − Jᵀf` and its trend, doubting it at impacts and trusting it at steps.
+
+    Between those it is linear, and so one matrix product: NumPy's cost is per call.
+    """
 
     def __init__(self, robot: Robot) -> None:
         self._joints = slice(6 * robot.floating, None)
         self._jump = (JUMP * robot.weight * robot.leg_length) ** 2
-        self._stamp = 0
-        self._zeros = np.zeros(len(robot.joint_names))
-        self._needed = self._pushed = self._torques = self._trend = self._external = self._zeros
+        self._rows = np.zeros((8, len(robot.joint_names)))
+        self._stamp, self._dt = 0, math.inf
 
     def update(
         self, sample: Sample, source: str, needed: Array, pushed: Array, dt: float
     ) -> tuple[Array, Array | None]:
         """Return the torques and the external ones, from `M q̈ + h` and the feet's `Jᵀf`."""
-        needed, pushed = needed[self._joints], pushed[self._joints]
-        torques, efforts = needed - pushed, sample.efforts
+        rows, efforts = self._rows, sample.efforts
         if source != 'wrenches':
+            torques = (needed - pushed)[self._joints]
             if source == 'efforts' and efforts is not None:
                 torques = np.where(sample.measured_efforts, efforts, torques)
             return torques, None
 
-        if follows := 0 < sample.stamp - self._stamp < 1.5e9 * dt:
-            predicted = self._torques + self._trend
-            error, leap = torques - predicted, pushed - self._pushed
-            gain = 1.0 - math.exp(-BANDWIDTH * dt)
-            if error.dot(error) + leap.dot(leap) < 0.3 * self._jump:
-                change = error * gain
-                self._trend = self._trend + change * (0.5 * gain)
-            else:
-                change = self._at_jump(error, leap, needed - self._needed, gain)
-            torques = predicted + change
+        rows[NEEDED], rows[PUSHED] = needed[self._joints], pushed[self._joints]
+        rows[EFFORTS] = rows[TORQUES] if efforts is None else efforts
+        follows, self._stamp = 0 < sample.stamp - self._stamp < 1.5e9 * dt, sample.stamp
+        if not follows:
+            torques = rows[NEEDED] - rows[PUSHED]
+            rows[:NEEDED] = torques, 0 * torques, torques - rows[EFFORTS], *rows[NEEDED:EFFORTS]
+            result = rows.copy()
         else:
-            self._trend = self._zeros
-        self._stamp, self._needed, self._pushed = sample.stamp, needed, pushed
-        self._torques = torques
+            if abs(dt - self._dt) > 0.1 * dt:
+                self._discretise(dt)
+            result = self._filter.dot(rows)
+            changes = result[ERROR:].ravel()
+            if changes.dot(changes) > 0.3 * self._jump:
+                self._redo_at_jump(result)
+            rows[:NEEDED] = result[:NEEDED]
         if efforts is None:
-            return torques, None
-        # The first-order momentum observer, in the form that no gap can make unstable.
-        external = torques - efforts
-        if not all(sample.measured_efforts.tolist()):
-            external *= sample.measured_efforts
-        if follows:
-            external += (self._external - external) * math.exp(-EXTERNAL_BANDWIDTH * dt)
-        self._external = external
-        return torques, external
+            return result[TORQUES], None
+        return result[TORQUES], result[EXTERNAL] * sample.measured_efforts
 
-    def _at_jump(self, error: Array, leap: Array, recoil: Array, gain: float) -> Array:
-        """Return the correction when a force leaps or a torque steps.
+    def _discretise(self, dt: float) -> None:
+        """Write the filter on unit rows. With `exp`, no step is long enough to make it unstable."""
+        self._dt, self._gain = dt, 1.0 - math.exp(-BANDWIDTH * dt)
+        self._external_gain = 1.0 - math.exp(-EXTERNAL_BANDWIDTH * dt)
+        torques, trend, external, _, last_pushed, needed, pushed, efforts = np.eye(8)
+        error = needed - pushed - (torques + trend)
+        torques = torques + trend + self._gain * error
+        trend = trend + 0.5 * self._gain**2 * error
+        external = external + self._external_gain * (torques - efforts - external)
+        leap = pushed - last_pushed
+        self._filter = np.array([torques, trend, external, needed, pushed, error, leap])
+
+    def _redo_at_jump(self, result: Array) -> None:
+        """Replace the linear correction, when a force leaps or a torque steps.
 
         At an impact both terms leap and nearly cancel. What they leave is mostly the error in
         their timing, since no motor changes its torque that fast.
         """
-        impact = np.maximum(recoil * leap, self._zeros) / self._jump
-        error = error + EARLY * leap * impact / (impact + 0.02)
+        rows, gain, leap = self._rows, self._gain, result[LEAP]
+        impact = np.maximum((rows[NEEDED] - rows[LAST_NEEDED]) * leap, 0.0) / self._jump
+        error = result[ERROR] + EARLY * leap * impact / (impact + 0.02)
         size = error * error / self._jump
         trust = gain + (1.0 - gain) * size
         change = error * trust / (trust + (1.0 - gain) * (1.0 + impact))
-        self._trend = 0.95 * self._trend + change * (0.5 * gain) / (1.0 + 2 * size + 3 * impact)
-        return change
+        difference = change - gain * result[ERROR]
+        result[TORQUES] += difference
+        result[EXTERNAL] += self._external_gain * difference
+        result[TREND] = 0.95 * rows[TREND] + 0.5 * gain * change / (1.0 + 2 * size + 3 * impact)

@@ -88,6 +88,14 @@ def test_imu_biases_do_not_become_drift():
     assert abs(result.height) < 0.005
 
 
+def test_jitter_in_the_stamps_costs_no_accuracy():
+    truths, readings = trot('go2')
+    jitter = np.random.default_rng(0).integers(-400_000, 400_000, len(readings)).tolist()
+    uneven = [replace(r, stamp=r.stamp + j) for r, j in zip(readings, jitter, strict=True)]
+    even, jittered = (score(truths, estimates('go2', 'wrenches', r)) for r in (readings, uneven))
+    assert jittered.torque < 1.05 * even.torque
+
+
 def test_moving_and_turning_the_world_changes_nothing_in_the_body():
     readings = trot('go2')[1][:600]
     shift = pin.SE3(pin.rpy.rpyToMatrix(0, 0, 2.0), np.array([1e3, -2e3, 30.0]))
