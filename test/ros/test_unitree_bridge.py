@@ -67,6 +67,7 @@ def test_beside_a_dynamics_node_that_hosts_one_it_stands_by_and_then_takes_over(
         )
         publish_standing(probe, GO)
         probe.wait(lambda: coms and any('Standing by' in r.status[0].message for r in reports))
+        probe.wait(lambda: len(coms) > 20)  # past the stall in which SciPy is first imported
         start = len(joints)
         probe.wait(lambda: len(joints) > start + 40)
         stamps = {stamp_of(message) for message in joints[start + 20 : start + 40]}
