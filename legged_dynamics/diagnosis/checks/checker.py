@@ -72,7 +72,10 @@ class Checker:
             untested.append('All that builds on the faults above. Cure them, and check again.')
         if not self._excerpt.whole:
             untested.append('Values between the short clips that were sampled from the data.')
-        return Findings([*faults, *inertias(self._robot)], untested)
+        if impossible := list(inertias(self._robot)):  # which would account for these
+            faults = [fault for fault in faults if fault.subject != 'robot']
+            untested.append('Mass and CoM, until the inertias are corrected.')
+        return Findings(faults + impossible, untested)
 
     def _needs_other_topics(self, cure: Mapping[str, object]) -> bool:
         names = [value for name, value in cure.items() if name.endswith('topic') and value]

@@ -8,6 +8,7 @@ from legged_dynamics.diagnosis.checks.balance import Balance, Suspect
 from legged_dynamics.diagnosis.checks.blocks import BLOCK
 from legged_dynamics.diagnosis.checks.findings import Fault
 from legged_dynamics.diagnosis.checks.wrench_suspects import foot_groups
+from legged_dynamics.sensing.wire import SECOND
 
 LEAST, MOST = 2, 25  # blocks; a real sensor's filter delays it by less
 REMOVED = 0.5  # of the residual's mean square, in the row where it shows most
@@ -22,7 +23,8 @@ def lag_suspects(balance: Balance) -> Iterator[Suspect]:
     matches = np.einsum('lbf,bf->lf', loads[later], stance) * (1 - abs(lags[:, None]) / MOST / 10)
     for feet in foot_groups(balance.robot):
         best = int(matches[:, feet].sum(axis=1).argmax())
-        if abs(lags[best]) < LEAST or balance.steady(feet):
+        held = max(balance.signals.sensors.wrenches[foot].period for foot in feet) / SECOND
+        if abs(lags[best]) < LEAST + held // BLOCK or balance.steady(feet):
             continue
         error = balance.wrenches[:, feet] - balance.wrenches[later[best]][:, feet]
         change = balance.view(np.einsum('bfni,bfi->bn', balance.sensor_jacobians[:, feet], error))

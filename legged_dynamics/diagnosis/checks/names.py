@@ -45,7 +45,7 @@ def joint_names(signals: Signals) -> Results:
             lacking[0] if len(lacking) == 1 else 'joints',
             f'{topic} has no position for {", ".join(lacking) or "the legs"}.{unknown}',
             "Set 'joint.<joint>.name' to the driver's name, or for a locked joint "
-            "'joint.<joint>.standing' to its position.",
+            "'joint.<joint>.locked' to its position.",
         )
     elif absent:
         yield f'Joints that are never reported, and so taken to be still: {", ".join(absent)}.'

@@ -104,7 +104,9 @@ class WrenchSuspects:
     def _axes(self, feet: list[int], terms: Array) -> Iterator[Suspect]:
         """Try the best of the square mountings, and the best turn of any size near it."""
         balance, changes = self._balance, terms @ (_MAPS - _SAME).T
-        usable = [self._pushes(feet, turn * signs[:3]) for turn, signs in MOUNTINGS]
+        usable = np.array([self._pushes(feet, turn * signs[:3]) for turn, signs in MOUNTINGS])
+        if not any(balance.robot.feet[foot].flat for foot in feet):  # its torques are only noise
+            usable &= (_MAPS[:, :18] != _SAME[:18]).any(axis=1) | (_MAPS == _SAME).all(axis=1)
         order = np.arange(len(_MAPS))
         costs = balance.costs(changes) + BETTER * (order > 0) + 1e-3 * order
         best = int(np.where(usable, costs, np.inf).argmin())
