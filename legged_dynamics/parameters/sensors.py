@@ -48,6 +48,12 @@ class JointParameters:
     rotor_inertia: float | None = parameter(
         None, 'Overrides `rotor_inertia` for this joint.', unit='kg·m²', low=0.0
     )
+    locked: float | None = parameter(
+        None,
+        'Where it is while the driver does not report it. By default 0, but a free robot must '
+        'report its legs.',
+        unit='rad or m',
+    )
     standing: float | None = parameter(
         None, 'Its position in the standing pose. By default worked out.', unit='rad or m'
     )

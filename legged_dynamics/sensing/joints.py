@@ -42,7 +42,7 @@ class Joints:
         if own.effort_topic:
             self.others['efforts'] = Stream(own.effort_topic, 'joints', self._timeout)
 
-        held = {n: j.standing for n, j in parameters.joint.items() if j.standing is not None}
+        held = {n: j.locked for n, j in parameters.joint.items() if j.locked is not None}
         self._held = np.array([held.get(name, 0.0) for name in robot.joint_names])
         legs = [set(foot.joints) for foot in robot.feet]
         self._legs = frozenset[int]().union(*legs)
@@ -166,7 +166,7 @@ class Joints:
             cure = (
                 f"Set 'joint.{name}.name' to the driver's name. {suggestion(name, unknown)}"
                 if unknown
-                else f"If it is locked, set 'joint.{name}.standing' to its position."
+                else f"If it is locked, set 'joint.{name}.locked' to its position."
             )
             if self._reported[names.index(name)]:
                 cure = 'It used to have: see to its driver.'

@@ -99,6 +99,16 @@ def test_a_leg_joint_under_another_name_is_named_with_its_cure(talos):
     assert played(joints(talos, names), parameters=cure).rows
 
 
+def test_a_standing_pose_as_init_writes_it_does_not_excuse_a_missing_knee(talos):
+    knee = 'leg_left_4_joint'
+    samples = joints(talos, [name for name in talos.joint_names if name != knee])
+    run = played(samples, parameters={f'joint.{knee}.standing': 0.8})
+    assert not run.rows
+    assert f"'joint.{knee}.locked'" in run.complaints()['joints']
+    locked = played(samples, parameters={f'joint.{knee}.locked': 0.7})
+    assert locked.rows[-1].sample.positions[talos.joint_names.index(knee)] == 0.7
+
+
 def test_an_arm_whose_publisher_dies_stays_where_it_was(talos):
     arms = [name for name in talos.joint_names if name.startswith('arm')]
     rest = joints(talos, [name for name in talos.joint_names if name not in arms])
