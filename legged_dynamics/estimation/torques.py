@@ -63,7 +63,7 @@ class Torques:
         return result[TORQUES], result[EXTERNAL] * sample.measured_efforts
 
     def _discretise(self, dt: float) -> None:
-        """Write the filter on unit rows. With `exp`, no step is long enough to make it unstable."""
+        """Write the filter on unit rows. With `exp`, no gap can make it unstable."""
         self._dt, self._gain = dt, 1.0 - math.exp(-BANDWIDTH * dt)
         self._external_gain = 1.0 - math.exp(-EXTERNAL_BANDWIDTH * dt)
         torques, trend, external, _, last_pushed, needed, pushed, efforts = np.eye(8)
