@@ -24,7 +24,7 @@ OUTPUTS = {
     'dynamics/cop': wire.POINT,
     'lip_planner/cop_reference': wire.POINT,
 }
-BATCH = 40  # samples: two such may be unanswered, since DDS loses part of a longer burst
+BATCH = 20  # samples: two such may be unanswered, which is less than a backlog that is skipped
 PATIENCE = 0.05  # s: for their answers, since a fault may leave none
 ENDING = 100  # samples of a pass that are compared
 TOLERANCE = 1.0  # N·m: the median, over those, of the largest error of a joint
@@ -61,7 +61,8 @@ class Soak(Rig):
             outcome.alive = all(process.poll() is None for process in self.processes)
             outcome.memory.append(self.memory())
             if outcome.samples % (25 * length) == 0:
-                print(f'{outcome.samples} samples, {outcome.memory[-1]:.1f} MB', flush=True)
+                normal = f'{sum(outcome.recovered)} of {len(outcome.recovered)} passes normal'
+                print(f'{outcome.samples}: {normal}, {outcome.memory[-1]:.1f} MB', flush=True)
         return outcome
 
     def _pass(self, damage):
