@@ -97,9 +97,7 @@ def summary(robot: Robot) -> list[str]:
         forward, _, up = (_axis(row) for row in robot.upright)
         lines.append(f"It stands with the {up} of '{robot.base_link}' up and its {forward} ahead.")
     if robot.heading:
-        lines.append(
-            'Its toes point backwards in the base, and cmd_vel x walks it toes first.'
-        )
+        lines.append('Its toes point backwards in the base, and cmd_vel x walks it toes first.')
     return lines + [f'GUESS: {robot.guessed[key]}' for key in robot.guessed.keys() & {'urdf'}]
 
 

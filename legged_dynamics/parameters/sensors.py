@@ -64,7 +64,7 @@ class WrenchParameters(InputParameters):
     topic: str | None = parameter(
         None, "This foot's WrenchStamped topic, by default from `wrench_topics`. Empty for none."
     )
-    frame: str = parameter('', "The link whose axes it is in, in place of the `frame_id`.")
+    frame: str = parameter('', 'The link whose axes it is in, in place of the `frame_id`.')
     rotation: tuple[float, ...] = parameter(
         (0.0, 0.0, 0.0),
         "Roll, pitch and yaw of the sensor's axes in that link.",
