@@ -9,7 +9,7 @@ import compileall
 import subprocess
 import sys
 import time
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +23,7 @@ from legged_dynamics.ros.dynamics_messages import outputs
 from legged_dynamics.sensing import wire
 
 ROUNDS, SAMPLES = 5, 2500
-samples = cache(walk)
+samples = cache(partial(walk, seconds=5.0))  # so long that a round never starts it over
 
 
 def cost():
@@ -75,7 +75,7 @@ def sizes():
         cells = []
         for subscribed in ((), (topics,)):
             with Rig([product(config)], samples(config), *subscribed) as rig:
-                result = rig.play(2 * SAMPLES, 1000)
+                result = rig.play(3000, 1000)
                 cells.append(f'{result.cpu[0]:4.0f} µs, {result.answered:.2%} answered')
                 memory = rig.memory()
         name = f'{config:11}{len(robot.joint_names):3} joints'

@@ -87,6 +87,7 @@ class Runtime:
     def _keep_house(self, now: int) -> None:
         if not self._due:
             gc.freeze()  # what start-up made is never garbage, so need not be scanned
+            gc.set_threshold(2000)
         self._due = now + HOUSEKEEPING
         if self.node.get_clock().ros_time_is_active or self._waiter.has_requests():
             self._executor.spin_once(timeout_sec=0)
