@@ -11,6 +11,7 @@ Value = TypeVar('Value')
 
 HISTORY = 256
 TRUST = 16  # prompt messages raise an input's credit up to this; it is awaited above half
+OVERDUE = 4  # joint periods, past which a missing message holds no more samples back
 MEMORY = 2 * SECOND  # how long a dropped message stays in the diagnostics
 
 
@@ -69,7 +70,7 @@ class Stream(Timeline, Generic[Value]):
         earliest = stamp - min(slack, self.period >> 1)
         if not stamp - self.lifetime < self.stamp < earliest:
             return False
-        if self.stamp + self.period > stamp + slack:
+        if not -slack <= stamp - self.stamp - self.period <= OVERDUE * 2 * slack:
             return False
         if not self._owed:
             self._owed, self._owed_by = earliest, prompt_until
@@ -116,7 +117,7 @@ class Stream(Timeline, Generic[Value]):
         if dropping and self._problem_arrival >= self.arrival and (silent or not self.fresh):
             stamps = 'stamp' in self.problem
             cure = f" If that lasts, set '{self.key}.stamps: arrival'." if stamps else ''
-            return Level.ERROR, f'Every message is dropped: {self.problem}.{cure}'
+            return Level.ERROR, f'Every message is dropped: {_closed(self.problem)}{cure}'
         if silent or (not self.fresh and joints.arrival - self.arrival > self.period * 4):
             ago = f' for {silence / SECOND:.1f} s' if self.count else ''
             return Level.ERROR, f'Stale: silent{ago}.'
@@ -128,5 +129,9 @@ class Stream(Timeline, Generic[Value]):
                 f"'{self.key}.stamps: arrival'."
             )
         if dropping:
-            return Level.WARN, f'Dropped a message: {self.problem}.'
+            return Level.WARN, f'Dropped a message: {_closed(self.problem)}'
         return Level.OK, 'OK'
+
+
+def _closed(problem: str) -> str:
+    return problem if problem.endswith(('.', '?')) else f'{problem}.'

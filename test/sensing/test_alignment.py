@@ -125,6 +125,15 @@ def test_a_habitually_late_input_is_not_waited_for(samples, periods):
     assert all(row.torques is not None for row in settled)
 
 
+@pytest.mark.parametrize('count', [1, 20])
+def test_an_input_that_dies_holds_back_only_a_few_samples(samples, count):
+    sparse = every(count, samples, 'imu')
+    run = Run(sparse[:101] + each(sparse[101:], 'imu', lambda m: []), {'input_timeout': 1.0})
+    late = [row for row in run.rows[50:] if (row.stamp - START) // PERIOD != row.index]
+    assert len(run.rows) == len(samples)
+    assert 1 <= len(late) <= 5
+
+
 @pytest.mark.parametrize('order', list(itertools.permutations(['wrench', 'imu', 'joint'])))
 def test_topics_may_appear_in_any_order(order):
     samples = trot()[:400]

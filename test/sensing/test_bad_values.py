@@ -112,8 +112,9 @@ def test_wrong_lengths_are_named(counts):
     assert len(run.rows) == 19
 
 
-def test_a_bag_may_hold_damaged_messages():
-    rng, samples = np.random.default_rng(0), trot(odometry=True)
+@pytest.mark.parametrize('seed', range(10))
+def test_a_bag_may_hold_damaged_messages(seed):
+    rng, samples = np.random.default_rng(seed), trot(odometry=True)
 
     def damage(message):
         data = bytearray(message.data)
