@@ -9,6 +9,7 @@
 
   <!-- The core and the command line -->
   <exec_depend>pinocchio</exec_depend>
+  <exec_depend>eigenpy</exec_depend>
   <exec_depend>proxsuite</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-rich</exec_depend>

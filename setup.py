@@ -29,6 +29,7 @@ setup(
     ],
     # rclpy and the messages come from ROS, and only the nodes need them.
     install_requires=[
+        'eigenpy',
         'numpy>=1.26',
         'pin>=3.9',
         'proxsuite>=0.7',

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from eigenpy import LDLT
 
 from legged_dynamics.arrays import Array, Mask
 from legged_dynamics.model import Dynamics, Robot
@@ -39,9 +40,13 @@ class MeasuredForces:
         for row, foot in zip(range(0, len(self._lowered), 6), robot.feet, strict=True):
             self._lowered[row + 3, row + 1] = -foot.radius
             self._lowered[row + 4, row] = foot.radius
+        # Each foot's force and moment, facing its axes: one `dot` costs less than a stack of them.
+        self._blocks = np.kron(np.eye(len(robot.feet)), [[1.0, 1.0, 1.0, 0.0]] * 2)
+        self._diagonal = np.flatnonzero(self._blocks)
 
     def __call__(self, wrenches: Array, frames: tuple[int, ...], dynamics: Dynamics) -> Array:
-        world = wrenches.reshape(-1, 2, 3) @ dynamics.foot_frames[:, :3]
+        self._blocks.put(self._diagonal, wrenches)
+        world = self._blocks.dot(dynamics.foot_frames.reshape(-1, 3))
         world = self._lowered.dot(world.ravel()).reshape(-1, 6)
         if frames != self._own_frames:
             for foot, frame in enumerate(frames):
@@ -101,7 +106,7 @@ class EffortForces:
         return self._solve(matrix, self._target * used)
 
     def _solve(self, matrix: Array, target: Array) -> Array:
-        return self._spread.dot(np.linalg.solve(matrix, target)).reshape(-1, 6)
+        return self._spread.dot(LDLT(matrix).solve(target)).reshape(-1, 6)
 
 
 class ModelForces:

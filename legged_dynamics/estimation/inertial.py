@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pinocchio as pin
+from eigenpy import LDLT
 
 from legged_dynamics.arrays import Array
 from legged_dynamics.estimation.anchors import Anchors, Hold
@@ -116,13 +117,13 @@ class InertialBase(Base):
 
     def _integrate(self, imu: ImuSample, dt: float) -> None:
         gx, gy, gz, bx, by, bz = self._biases
-        x, y, z = imu.angular_velocity.tolist()
+        x, y, z = imu.angular_velocity
         x, y, z, half = x - gx, y - gy, z - gz, 0.5 * dt
         (u, v, w), self._rate = self._rate, (x, y, z)
         turn = exponential((x + u) * half, (y + v) * half, (z + w) * half)
         self._orientation = product(self._orientation, turn)
         if imu.acceleration is not None:
-            x, y, z = imu.acceleration.tolist()
+            x, y, z = imu.acceleration
             self._force = rotated(self._orientation, x - bx, y - by, z - bz)
         (x, y, z), (u, v, w), (fx, fy, fz) = self._position, self._velocity, self._force
         self._velocity = a, b, c = u + fx * dt, v + fy * dt, w + (fz - self._robot.gravity) * dt
@@ -178,7 +179,7 @@ class InertialBase(Base):
         if imu.orientation:
             rotation = rotation_of(imu.orientation)
         elif imu.acceleration is not None:
-            up = rotation @ imu.acceleration
+            up = rotation.dot(imu.acceleration)
             if abs(np.linalg.norm(up) / gravity - 1) < 0.5:
                 rotation = pin.Quaternion.FromTwoVectors(up, np.eye(3)[2]).matrix() @ rotation
         base = pin.SE3(rotation @ placement.rotation.T, known.translation)
@@ -188,7 +189,7 @@ class InertialBase(Base):
         self._orientation = pin.Quaternion(rotation).coeffs().tolist()
         self._position = base.act(placement.translation).tolist()
         self._velocity = (0.0, 0.0, 0.0)
-        self._rate = (imu.angular_velocity - self._biases[:3]).tolist()
+        self._rate = np.subtract(imu.angular_velocity, self._biases[:3]).tolist()
         self._force, self._adrift = (0.0, 0.0, gravity), 0.0
         tilt = ATTITUDE if imu.orientation else 0.1
         deviations = [0.0] * 3 + [0.5] * 3 + [tilt, tilt, tilt * bool(imu.orientation)]
@@ -205,14 +206,13 @@ class InertialBase(Base):
         return P
 
     def _update(self, P: Array, residuals: Array, noise: list[float]) -> None:
-        noises = np.array(noise)
-        used = np.flatnonzero(noises < UNUSED)
-        H = self._rows[used]
+        used = np.array([row for row, variance in enumerate(noise) if variance < UNUSED])
+        H = self._rows.take(used, 0)
         HP = H.dot(P)
         S = HP.dot(H.T)
-        S.reshape(-1)[:: len(used) + 1] += noises[used]
-        gain = np.linalg.solve(S, HP)
-        error = residuals[used].dot(gain)
+        S.reshape(-1)[:: len(used) + 1] += np.array(noise).take(used)
+        gain = LDLT(S).solve(HP)
+        error = residuals.take(used).dot(gain)
         P -= HP.T.dot(gain)
         self._covariance = (P + P.T) * 0.5
         self._anchors.places += error[ANCHORS:].reshape(-1, 4)

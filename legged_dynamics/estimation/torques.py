@@ -54,13 +54,14 @@ class Torques:
             if abs(dt - self._dt) > 0.1 * dt:
                 self._discretise(dt)
             result = self._filter.dot(rows)
-            changes = result[ERROR:].ravel()
-            if changes.dot(changes) > 0.3 * self._jump:
+            if math.hypot(*result[ERROR:].ravel().tolist()) ** 2 > 0.3 * self._jump:
                 self._redo_at_jump(result)
             rows[:NEEDED] = result[:NEEDED]
         if efforts is None:
             return result[TORQUES], None
-        return result[TORQUES], result[EXTERNAL] * sample.measured_efforts
+        if not all(sample.measured_efforts.tolist()):
+            result[EXTERNAL] *= sample.measured_efforts
+        return result[TORQUES], result[EXTERNAL]
 
     def _discretise(self, dt: float) -> None:
         """Write the filter on unit rows. With `exp`, no gap can make it unstable."""

@@ -55,8 +55,13 @@ class Dynamics:
         self._trunk = robot.model.inertias[0]  # what a fixed base holds still
         # Live views of each contact frame's axes and origin.
         self._poses = [self._data.oMf[frame] for frame in self._frames]
-        self._views = [v for p in self._poses for v in (p.rotation.T.reshape(9), p.translation)]
-        self._centroidal_views = self._data.com[0], self._data.hg.vector
+        self._views = [v.data for p in self._poses for v in (p.rotation.T, p.translation)]
+        self._centroidal_views = [self._data.com[0].data, self._data.hg.vector.data]
+        self._stacked = np.empty((6 * len(feet), robot.model.nv), order='F')
+        # Pinocchio gives a Jacobian of one column as a vector.
+        self._blocks = list(
+            zip(self._frames, np.split(self._stacked.squeeze(), len(feet)), strict=True)
+        )
         self._known: list[str] = []
         self.update(state or robot.standing_state())
 
@@ -144,7 +149,7 @@ class Dynamics:
     def foot_frames(self) -> Array:
         """(feet, 4, 3): each contact frame's x, y and z axes, then its origin, in the world."""
         self._centre_jacobians  # noqa: B018 (it places the frames)
-        return np.concatenate(self._views).reshape(-1, 4, 3)
+        return _joined(self._views).reshape(-1, 4, 3)
 
     @_Term
     def foot_positions(self) -> Array:
@@ -193,7 +198,7 @@ class Dynamics:
     def _centroidal(self) -> Array:
         """The CoM, then the momentum: one pass of Pinocchio gives both."""
         pin.computeCentroidalMomentum(self._model, self._data, self._q, self._v)
-        both = np.concatenate(self._centroidal_views)
+        both = _joined(self._centroidal_views)
         if not self.robot.floating:
             both[:3], both[3:] = self.robot.with_trunk(both[:3]), self._about_com(both[3:])
         return both
@@ -202,8 +207,9 @@ class Dynamics:
     def _centre_jacobians(self) -> Array:
         model, data = self._model, self._data
         pin.computeJointJacobians(model, data, self._q)
-        rows = [pin.getFrameJacobian(model, data, frame, WORLD_AXES) for frame in self._frames]
-        return np.concatenate(rows).reshape(-1, model.nv)
+        for frame, block in self._blocks:
+            block[:] = pin.getFrameJacobian(model, data, frame, WORLD_AXES)
+        return self._stacked
 
     def _square(self, matrix: Array) -> Array:
         matrix, coupling = np.atleast_2d(matrix), self.robot.coupling
@@ -215,3 +221,8 @@ class Dynamics:
             moving = self._data.com[0]
             momentum[3:] += pin.skew(moving - self.robot.with_trunk(moving)) @ momentum[:3]
         return momentum
+
+
+def _joined(views: list[memoryview]) -> Array:
+    """Do as `np.concatenate`, at half the cost."""
+    return np.frombuffer(bytearray().join(views))

@@ -14,10 +14,12 @@ from legged_dynamics.ros.dynamics_messages import Writer
 from legged_dynamics.ros.feed import Feed
 from legged_dynamics.ros.model_errors import model_errors_output
 from legged_dynamics.ros.runtime import Runtime, run_node
-from legged_dynamics.ros.transport import RECOUNT, log
+from legged_dynamics.ros.transport import Recount, log
 from legged_dynamics.ros.unitree_bridge import UnitreeBridge
 from legged_dynamics.sensing import wire
 from legged_dynamics.status import Status
+
+Wanted = tuple[Writer, Callable[[bytes], None]]  # an output that has subscribers, and its outlet
 
 
 class DynamicsNode:
@@ -32,7 +34,8 @@ class DynamicsNode:
         self._pipeline = Pipeline(robot, self._parameters, self._publish)
         self._use_frame('')
         self._outlets = {t: runtime.advertise(o.type, t) for t, o in self._outputs.items()}
-        self._wanted: Sequence[Sequence[tuple[Writer, Callable[[bytes], None]]]] = ()
+        self._urgent: Sequence[Wanted] = ()
+        self._rest: Sequence[Wanted] = ()
         order = runtime.advertise(wire.JOINT_STATE, 'dynamics/coordinates', latched=True)
         order.publish(dynamics_messages.coordinates(robot))
         self._bridge = (
@@ -43,7 +46,7 @@ class DynamicsNode:
         runtime.health = self._health
 
     def _use_frame(self, odometry_frame: str) -> None:
-        self._odometry_frame, self._recount = odometry_frame, 0
+        self._odometry_frame, self._recount = odometry_frame, Recount()
         world = self._parameters.world(odometry_frame)
         self._outputs = dynamics_messages.outputs(self._robot, self._parameters, world)
         self._outputs['dynamics/model_errors'] = model_errors_output(self._robot)
@@ -52,8 +55,7 @@ class DynamicsNode:
         odometry = estimate.sample.odometry
         if odometry and odometry.world_frame != self._odometry_frame:
             self._use_frame(odometry.world_frame)
-        if (now := time.monotonic_ns()) >= self._recount:
-            self._recount = now + RECOUNT
+        if self._recount.due():
             wanted = [
                 (self._outputs[topic].write, outlet.publish)
                 for topic, outlet in self._outlets.items()
@@ -61,11 +63,13 @@ class DynamicsNode:
             ]
             # The most urgent goes at once. The rest go back to back, which wakes the
             # middleware's own thread only once.
-            self._wanted = wanted[:1], wanted[1:]
-        for batch in self._wanted:
-            for data, publish in [(write(estimate), publish) for write, publish in batch]:
-                if data:
-                    publish(data)
+            self._urgent, self._rest = wanted[:1], wanted[1:]
+        for write, publish in self._urgent:
+            if data := write(estimate):
+                publish(data)
+        for data, publish in [(write(estimate), publish) for write, publish in self._rest]:
+            if data:
+                publish(data)
 
     def _health(self) -> list[Status]:
         inlets = self.feed.inlets

@@ -18,7 +18,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 # Messages held per topic: a quarter of a second at 1 kHz, to ride out a scheduler's hiccup.
 DEPTH = 256
-RECOUNT = 5_000_000  # ns between two looks at who subscribes
+RECOUNT, PAUSE = 25_000_000, 5_000_000  # ns
 
 
 def message_class(type: str) -> Any:
@@ -78,6 +78,21 @@ class Outlet:
         self.send = publisher.publish
         self.publish = publisher.handle.publish_raw
         self.subscribers = publisher.handle.get_subscription_count
+
+
+class Recount:
+    """When to look at who subscribes: now and then in a stream, and at once after a pause."""
+
+    def __init__(self) -> None:
+        self._next = self._last = 0
+
+    def due(self) -> bool:
+        last, now = self._last, time.monotonic_ns()
+        self._last = now
+        if now < self._next and now - last < PAUSE:
+            return False
+        self._next = now + RECOUNT
+        return True
 
 
 class Waiter:

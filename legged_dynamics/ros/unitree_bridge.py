@@ -11,7 +11,7 @@ from typing import Any
 from legged_dynamics.model import Robot
 from legged_dynamics.parameters import updated
 from legged_dynamics.ros.runtime import Runtime
-from legged_dynamics.ros.transport import DEPTH, RECOUNT, Inlet
+from legged_dynamics.ros.transport import DEPTH, Inlet, Recount
 from legged_dynamics.sensing.unitree import LAYOUTS, Bridge, require_messages
 from legged_dynamics.sensing.unitree.bridge import Writer
 from legged_dynamics.status import Level, Status
@@ -35,7 +35,7 @@ class UnitreeBridge:
         self._trigger = parameters.joints.topic
         self._queues: dict[str, deque[Taken]] = {}
         self._wanted: list[tuple[Writer, deque[Taken] | None, Any]] = []
-        self._recount = 0
+        self._recount = Recount()
 
     def inlets(self) -> dict[str, Inlet]:
         """Return stand-ins for subscriptions to its topics. Taking the joints' drives it."""
@@ -52,8 +52,7 @@ class UnitreeBridge:
         data, arrival = taken
         if (stamp := self._bridge.admit(data, arrival)) is None:
             return True
-        if (now := time.monotonic_ns()) >= self._recount:
-            self._recount = now + RECOUNT
+        if self._recount.due():
             self._wanted = [
                 (self._bridge.writers[topic], self._queues.get(topic), wanted and outlet.publish)
                 for topic, outlet in self._outlets.items()

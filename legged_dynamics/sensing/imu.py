@@ -19,7 +19,7 @@ from legged_dynamics.sensing.samples import ImuSample
 RATE_LEAP, USUAL_RATE, MOST_RATE = 10.0, 35.0, 200.0  # rad/s
 ACCELERATION_LEAP, USUAL_ACCELERATION, MOST_ACCELERATION = 100.0, 160.0, 1000.0  # m/s²
 
-_UNSET = (0.0, 0.0, 0.0, 1.0)
+_UNSET, _STILL = (0.0, 0.0, 0.0, 1.0), (0.0, 0.0, 0.0)
 
 
 class ImuInput(Input[ImuSample]):
@@ -32,8 +32,7 @@ class ImuInput(Input[ImuSample]):
         super().__init__(robot, parameters, own, own.topic, 'imu')
         if own.frame:
             robot.frame(own.frame)
-        self._scale = np.repeat([own.gyroscope_scale, own.accelerometer_scale], 3)
-        self._scaled = bool((self._scale != 1).any())
+        self._scaled = (own.gyroscope_scale, own.accelerometer_scale) != (1, 1)
         self._most_rate = MOST_RATE / (abs(own.gyroscope_scale) or 1.0)
         self._most_acceleration = MOST_ACCELERATION / (abs(own.accelerometer_scale) or 1.0)
         self._rates = Gate(self, RATE_LEAP, USUAL_RATE, own.gyroscope_scale)
@@ -47,9 +46,9 @@ class ImuInput(Input[ImuSample]):
     def _merge(self, samples: list[ImuSample]) -> ImuSample:
         """Average a fast IMU between two joint samples, so that impacts are not aliased."""
         newest = samples[-1]
-        rate = np.mean([sample.angular_velocity for sample in samples], axis=0)
+        rate = np.mean([sample.angular_velocity for sample in samples], axis=0).tolist()
         readings = [s.acceleration for s in samples if s.acceleration is not None]
-        acceleration = np.mean(readings, axis=0) if readings else None
+        acceleration = np.mean(readings, axis=0).tolist() if readings else None
         return ImuSample(newest.mount, rate, acceleration, newest.orientation)
 
     def _attach(self, frames: Sequence[str]) -> None:
@@ -69,13 +68,13 @@ class ImuInput(Input[ImuSample]):
             self._check(stamp, numbers, oriented)
         self._rate, self._acceleration = rate, acceleration
         orientation = quaternion if self._has_orientation else None
-        values = np.array(rate + acceleration)
         if self._scaled:
-            values *= self._scale
+            rate = tuple(value * self._own.gyroscope_scale for value in rate)
+            acceleration = tuple(value * self._own.accelerometer_scale for value in acceleration)
         return ImuSample(
             self._placed,
-            values[:3] if self._has_gyroscope else self._rate_from(stamp, orientation),
-            values[3:] if self._has_accelerometer else None,
+            rate if self._has_gyroscope else self._rate_from(stamp, orientation),
+            acceleration if self._has_accelerometer else None,
             orientation,
         )
 
@@ -113,14 +112,14 @@ class ImuInput(Input[ImuSample]):
             and (self._has_orientation or quaternion != _UNSET or not has_accelerometer)
         )
 
-    def _rate_from(self, stamp: int, orientation: tuple[float, ...] | None) -> Array:
+    def _rate_from(self, stamp: int, orientation: tuple[float, ...] | None) -> Sequence[float]:
         """Stand in for a gyroscope. A turn too fast to be real is a reset of the driver."""
         (then, before), attitude = self._attitude, rotation_of(orientation or _UNSET)
         self._attitude = stamp, attitude
         if not then or stamp == then:
-            return np.zeros(3)
-        rate = np.asarray(pin.log3(before.T @ attitude) * wire.SECOND / (stamp - then))
-        return rate * (math.hypot(*rate) < USUAL_RATE)
+            return _STILL
+        rate = (pin.log3(before.T @ attitude) * wire.SECOND / (stamp - then)).tolist()
+        return rate if math.hypot(*rate) < USUAL_RATE else _STILL
 
 
 def rotation_of(quaternion: Sequence[float]) -> Array:

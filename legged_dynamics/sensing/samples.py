@@ -1,5 +1,6 @@
 """What the sensors say at one instant: aligned, checked, in SI units and the model's order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pinocchio as pin
@@ -19,8 +20,8 @@ class Mount:
 @dataclass(slots=True)
 class ImuSample:
     mount: Mount
-    angular_velocity: Array  # (3,) rad/s, in the IMU's axes
-    acceleration: Array | None  # (3,) m/s², in the IMU's axes: +g upward at rest
+    angular_velocity: Sequence[float]  # rad/s, in the IMU's axes
+    acceleration: Sequence[float] | None  # m/s², in the IMU's axes: +g upward at rest
     orientation: tuple[float, ...] | None  # quaternion x, y, z, w, of about unit length
 
 

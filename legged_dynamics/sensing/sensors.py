@@ -23,6 +23,8 @@ from legged_dynamics.sensing.wrench import Wrenches
 from legged_dynamics.status import Level, Status
 
 PROMPT = 0.75  # of the period between joint messages
+# After this many joint messages, a topic that was never heard is looked at only at every so many.
+SETTLED, SELDOM = 1000, 16
 
 
 class Sensors:
@@ -49,6 +51,7 @@ class Sensors:
             efforts = self.joints.others['efforts']
             self._listen(efforts, wire.JOINT_STATE, self.joints.receive_efforts)
         self._routes = [(t, stream, self._receivers[t]) for t, stream in self.streams.items()]
+        self._heard = self._routes
 
         self.pending: JointReading | None = None
         self.awaited: list[Stream[Any]] = []
@@ -80,11 +83,15 @@ class Sensors:
         stamp, clock = self.pending.stamp if self.pending else -2 * JUMP, self.joints.clock
         slack = self._slack
         overdue = stamp - slack  # the usual case, which needs no closer look
-        for topic, stream, receive in self._routes:
+        count = self.joints.trigger.count
+        thorough = count < SETTLED or not (count % SELDOM and self.pending)
+        for topic, stream, receive in self._routes if thorough else self._heard:
             while stream.stamp < overdue or (stream.stamp != stamp and stream.lacks(stamp, slack)):
                 if not (taken := queues[topic]()):
                     break
                 receive(taken[0], taken[1], clock)
+        if thorough:
+            self._heard = [route for route in self._routes if route[1].heard]
         self._settle()
 
     def _settle(self) -> None:

@@ -57,6 +57,7 @@ _FIELDS: dict[str, list[Any]] = {
 }
 _HEADER = b'\0\1\0\0'  # alignment counts from its end
 _COUNT, _STAMP = struct.Struct('<I'), struct.Struct('<iI')
+_FLOAT = np.dtype('<f8')
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,8 +90,9 @@ class Template:
         self._lay_out(_FIELDS[type])
         self.size = len(self._buffer)
 
+        self._bytes = memoryview(self._buffer).tobytes
         self._words = np.frombuffer(self._buffer, '<i4', self.size // 4)
-        self._floats = np.frombuffer(self._buffer, '<f8', (self.size - 4) // 8, 4)
+        self._floats = np.frombuffer(self._buffer, _FLOAT, (self.size - 4) // 8, 4)
         self._times = np.array(self._time_slots, np.intp)
         self.slots = np.array(self._slots, np.intp)  # where the numbers are in `view()`
         first, count = min(self._slots, default=0), len(self._slots)
@@ -108,19 +110,19 @@ class Template:
         self._floats[self._where] = numbers
         if times is not None:
             self._words[self._times], self._words[self._times + 1] = np.divmod(times, SECOND)
-        return bytes(self._buffer)
+        return self._bytes()
 
     def matches(self, data: bytes) -> bool:
         """Tell whether a message has this layout, whatever lies in its padding."""
         return len(data) >= self.size and self._unpack_fixed(data) == self._expected
 
     def stamp(self, data: bytes) -> int:
-        seconds, nanoseconds = _STAMP.unpack_from(data, self._stamps[0])
-        return int(seconds * SECOND + nanoseconds)
+        parts: tuple[int, ...] = _STAMP.unpack_from(data, self._stamps[0])
+        return parts[0] * SECOND + parts[1]
 
     def view(self, data: bytes) -> Array:
         """Return the whole message as float64, with its numbers at `slots`."""
-        return np.frombuffer(data, '<f8', len(self._floats), 4)
+        return np.frombuffer(data, _FLOAT, len(self._floats), 4)
 
     def numbers(self, data: bytes) -> Array:
         return self.view(data)[self.slots]

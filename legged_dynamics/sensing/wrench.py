@@ -2,6 +2,7 @@
 
 import math
 import operator
+import struct
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -124,19 +125,26 @@ class Wrenches:
         self.inputs = [WrenchInput(robot, parameters, f, self._survey) for f in robot.feet]
         self._chosen = parameters.contact_source == 'wrenches'
         self._balls = tuple(f.contact_frame for f in robot.feet if robot.floating and not f.flat)
+        # NumPy is far slower than `struct` at taking in a list.
+        layout = struct.Struct(f'{1 + 6 * len(robot.feet)}d')
+        self._pack, self._buffer = layout.pack_into, bytearray(layout.size)
+        self._readings = np.frombuffer(self._buffer)
         self._survey()
 
     def fill(self, sample: Sample, slack: int) -> None:
         """Add the wrenches to a sample, or the loads if one axis is all that the sensors give."""
-        numbers, stamp = [1.0], sample.stamp
+        numbers, stamp, readings = [1.0], sample.stamp, self._readings
         for sensor in self.inputs:
-            numbers += sensor.at(stamp, slack) or ()
-        if len(numbers) < self._wrench_gain.shape[1]:
+            if sensor.count:
+                numbers += sensor.at(stamp, slack) or ()
+        if len(numbers) < len(readings):
             sample.lacks_wrenches = any(sensor.heard for sensor in self.inputs)
-        elif self._lacking or (self._doubtful and sample.efforts is not None):
-            sample.loads = self._load_gain.dot(numbers)
+            return
+        self._pack(self._buffer, 0, *numbers)
+        if self._lacking or (self._doubtful and sample.efforts is not None):
+            sample.loads = self._load_gain.dot(readings)
         else:
-            sample.wrenches = self._wrench_gain.dot(numbers).reshape(-1, 6)
+            sample.wrenches = self._wrench_gain.dot(readings).reshape(-1, 6)
             sample.wrench_frames = self._frames
 
     def _survey(self) -> None:

@@ -4,6 +4,7 @@ Feet that carry too little prove nothing, since the robot may be held or lying. 
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -109,5 +110,5 @@ class Support:
         self._from_efforts.weigh(unexplained, sample.measured_efforts, estimate.dynamics)
         return np.asarray(self._from_efforts.solve([True] * len(self._robot.feet)))
 
-    def _felt(self, acceleration: Array) -> float:
-        return math.hypot(*acceleration.tolist()) / self._robot.gravity
+    def _felt(self, acceleration: Sequence[float]) -> float:
+        return math.hypot(*acceleration) / self._robot.gravity
