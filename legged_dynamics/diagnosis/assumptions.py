@@ -5,14 +5,15 @@ over the weight. On that one scale the six assumptions add up to the LIP's error
 """
 
 import math
+from itertools import compress
 
 import numpy as np
 import pinocchio as pin
+from eigenpy import LDLT
 
 from legged_dynamics.arrays import Array
 from legged_dynamics.diagnosis.intervals import Interval
 from legged_dynamics.model import (
-    CentroidalModel,
     Dynamics,
     PendulumModel,
     RigidBodyModel,
@@ -34,7 +35,7 @@ class Assumptions:
 
     def __init__(self, robot: Robot) -> None:
         self._robot, self._dynamics = robot, Dynamics(robot)
-        self._rigid, self._centroidal = RigidBodyModel(robot), CentroidalModel(robot)
+        self._rigid = RigidBodyModel(robot)
         self._single, self._pendulum = SingleRigidBodyModel(robot), PendulumModel(robot)
         self._nominal = self._single.nominal_inertia
         self._before: Array | None = None
@@ -47,34 +48,39 @@ class Assumptions:
         if before is None or wrenches is None or not interval.joined:
             return {}
         force, joints, reshaping, turning, spin_rate = (after - before) / interval.duration
-        robot, state = self._robot, interval.state
+        robot, weight, state = self._robot, self._robot.weight, interval.state
         acceleration, axes = force / robot.mass, rotation(state.base_pose[3:])
 
         x, u = self._single.reduce(state, wrenches)
         com, points = x[:3], u[wrenches.size :].reshape(-1, 3)
-        down = points[wrenches.any(axis=1), 2].tolist()
-        ground = sum(down) / len(down) if down else points[:, 2].min()
+        heights = points[:, 2].tolist()
+        down = list(compress(heights, map(any, wrenches.tolist())))
+        ground = sum(down) / len(down) if down else min(heights)
         height = float(com[2] - ground)
         if down:
             self._follow(height, interval.duration)
 
         def shift(force: Array, moment: Array) -> Array:
-            tilt = height * force[0] + moment[1], height * force[1] - moment[0]
-            return np.array(tilt) / robot.weight
+            (x, y, _), (roll, pitch, _) = force.tolist(), moment.tolist()
+            return np.array(((height * x + pitch) / weight, (height * y - roll) / weight))
 
         single = np.concatenate((acceleration, spin_rate)) - self._single.derivative(x, u)[7:]
-        single_moment = axes @ self._nominal @ (single[3:] @ axes)
-        base = self._base_error(interval, wrenches)
+        single_moment = axes.dot(self._nominal.dot(single[3:].dot(axes)))
         lacking = self._rigid.unactuated_rows(state, wrenches, interval.acceleration)
-        lacking_force, lacking_moment = lacking.reshape(2, 3) @ axes.T
-        lacking_moment += pin.skew(state.base_pose[:3] - com) @ lacking_force
+        lacking_force, lacking_moment = lacking.reshape(2, 3).dot(axes.T)
+        lever = pin.skew(state.base_pose[:3] - com)
+        lacking_moment += lever.dot(lacking_force)
+        # The CD is those same rows, so its error is what they lack, acting on the locked robot.
+        swerve = axes.dot(LDLT(inertia).solve(lacking_moment.dot(axes)))
 
-        load, missed, uneven = wrenches[:, 2].sum() / robot.weight, np.zeros(2), np.zeros(2)
+        load, missed, uneven = sum(wrenches[:, 2].tolist()) / weight, np.zeros(2), np.zeros(2)
         if load > LEAST_LOAD:
             cop = centre_of_pressure(points, wrenches, ground)[:2]
             points[:, 2] = ground
             level_cop = centre_of_pressure(points, wrenches, ground)[:2]
-            missed = acceleration[:2] - self._pendulum.derivative(x[[0, 1, 7, 8]], level_cop)[2:]
+            missed = (
+                acceleration[:2] - self._pendulum.derivative(x.take((0, 1, 7, 8)), level_cop)[2:]
+            )
             uneven = load * (level_cop - cop)
         length, none = self._pendulum.height, np.zeros(3)
         stretch = length * (1.0 + acceleration[2] / robot.gravity) - height
@@ -95,8 +101,8 @@ class Assumptions:
             'A5.cop': -shift(none, turning),
             'A6.spread': max(down) - min(down) if down else 0.0,
             'A6.cop': uneven,
-            'CD.linear': axes @ base[:3],
-            'CD.angular': axes @ base[3:],
+            'CD.linear': lacking_force / robot.mass - lever.dot(swerve),
+            'CD.angular': swerve,
             'CD.cop': residual,
             'SRBD.linear': single[:3],
             'SRBD.angular': single[3:],
@@ -112,15 +118,11 @@ class Assumptions:
         change and the nominal body; and the angular velocity.
         """
         terms, axes = self._dynamics.update(state), rotation(state.base_pose[3:])
-        inertia, spin = axes.T @ terms.centroidal_inertia @ axes, state.base_twist[3:]
-        whole, nominal = axes @ inertia @ spin, axes @ self._nominal @ spin
+        inertia, spin = axes.T.dot(terms.centroidal_inertia).dot(axes), state.base_twist[3:]
+        whole, nominal = axes.dot(inertia.dot(spin)), axes.dot(self._nominal.dot(spin))
         linear, angular = terms.centroidal_momentum.reshape(2, 3)
-        return np.array([linear, angular - whole, whole - nominal, nominal, axes @ spin]), inertia
-
-    def _base_error(self, interval: Interval, wrenches: Array) -> Array:
-        """Return the base's acceleration, less the one that centroidal dynamics predict."""
-        x, u = self._centroidal.reduce(interval.state, wrenches, interval.acceleration[6:])
-        return interval.acceleration[:6] - self._centroidal.derivative(x, u)[-self._robot.nv :][:6]
+        rows = linear, angular - whole, whole - nominal, nominal, axes.dot(spin)
+        return np.array(rows), inertia
 
     def _follow(self, height: float, duration: float) -> None:
         self._watched = min(self._watched + duration, max(HEIGHT_MEMORY, duration))

@@ -7,6 +7,7 @@ comes between the two, and an impact counts in full however seldom the equations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -53,12 +54,13 @@ class Intervals:
         if stamp - held[0].sample.stamp < self._period:
             return None
         joined, self._estimates, self._joined = self._joined, [estimate], True
-        steps = np.diff([each.sample.stamp for each in held]) / SECOND
-        duration, first, last = float(steps.sum()), held[0].state, estimate.state
+        stamps, first, last = [each.sample.stamp for each in held], held[0].state, estimate.state
+        span = stamp - stamps[0]
+        shares = np.array([(end - start) / span for start, end in pairwise(stamps)])
         change = np.concatenate(
             (last.base_twist - first.base_twist, last.velocities - first.velocities)
         )
-        shares, within = steps / duration, held[1:]
+        duration, within = span / SECOND, held[1:]
         return Interval(
             duration,
             joined,
@@ -88,6 +90,7 @@ def _half_way(first: State, last: State) -> State:
 
 
 def _mean(values: Sequence[Array | None], shares: Array) -> Array | None:
-    if any(value is None for value in values):
-        return None
+    for value in values:
+        if value is None:
+            return None
     return np.array(values).T.dot(shares).T  # type: ignore[no-any-return]

@@ -1,6 +1,7 @@
 """All that is known of the robot at one joint sample."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pinocchio as pin
@@ -50,7 +51,7 @@ class Estimate:
         """The mean height of the feet on the ground, or else that of the lowest."""
         heights = self.dynamics.foot_positions[:, 2].tolist()
         loads = [] if self.wrenches is None else self.wrenches[:, 2].tolist()
-        down = [height for height, load in zip(heights, loads, strict=False) if load]
+        down = list(compress(heights, loads))
         return float(sum(down) / len(down) if down else min(heights))
 
     @property

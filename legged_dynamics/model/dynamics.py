@@ -142,6 +142,8 @@ class Dynamics:
     def centroidal_inertia(self) -> Array:
         """The whole robot's rotational inertia about its CoM, in world axes, (3, 3)."""
         pin.ccrba(self._model, self._data, self._q, self._v)
+        if self.robot.floating:
+            return self._data.Ig.inertia.copy()
         moving = pin.Inertia(self._data.Ig.mass, self._data.com[0], self._data.Ig.inertia)
         return (moving + self._trunk).inertia.copy()
 

@@ -27,7 +27,7 @@ class SingleRigidBodyModel:
     def reduce(self, state: State, wrenches: Array) -> tuple[Array, Array]:
         """Return `x` and `u`."""
         terms, quaternion = self._dynamics.update(state), state.base_pose[3:]
-        spin = rotation(quaternion) @ state.base_twist[3:]
+        spin = rotation(quaternion).dot(state.base_twist[3:])
         x = np.concatenate((terms.com, quaternion, terms.com_velocity, spin))
         return x, np.concatenate((np.ravel(wrenches), terms.foot_positions.ravel()))
 
@@ -36,7 +36,7 @@ class SingleRigidBodyModel:
         split, axes = 2 * len(u) // 3, rotation(x[3:7])
         wrenches, points = u[:split].reshape(-1, 6), u[split:].reshape(-1, 3)
         net = net_wrench(points, wrenches, x[:3], self._robot.weight)
-        spin = x[10:] @ axes  # in base axes, where the inertia is constant
-        moment = net[3:] @ axes - pin.skew(spin) @ self.nominal_inertia @ spin
-        rates = net[:3] / self._robot.mass, axes @ self._inverse_inertia @ moment
+        spin = x[10:].dot(axes)  # in base axes, where the inertia is constant
+        moment = net[3:].dot(axes) - pin.skew(spin).dot(self.nominal_inertia.dot(spin))
+        rates = net[:3] / self._robot.mass, axes.dot(self._inverse_inertia.dot(moment))
         return np.concatenate((x[7:10], quaternion_rate(x[3:7], spin), *rates))
