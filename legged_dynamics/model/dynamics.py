@@ -84,6 +84,14 @@ class Dynamics:
         self._v = self.velocity if robot.coupling is None else robot.coupling @ self.velocity
         return self
 
+    def __getstate__(self) -> tuple[Robot, Array, Array, Array]:
+        """Leave out the views of Pinocchio's data, which a copy would cut loose."""
+        return self.robot, self._q, self._v, self.velocity
+
+    def __setstate__(self, saved: tuple[Robot, Array, Array, Array]) -> None:
+        Dynamics.__init__(self, saved[0])
+        self._q[:], self._v, self.velocity = saved[1:]
+
     def placement(self, frame: int) -> pin.SE3:
         """Return a frame's pose in the world. `Robot.frame` gives a link's frame."""
         self._centre_jacobians  # noqa: B018 (it places the joints)

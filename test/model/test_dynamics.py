@@ -1,5 +1,6 @@
 """The terms of the equations of motion, against oracles that share nothing with Pinocchio."""
 
+from copy import deepcopy
 from xml.etree import ElementTree
 
 import numpy as np
@@ -205,6 +206,17 @@ def test_a_state_that_is_changed_after_the_update_is_not_seen():
     for array in vars(state).values():
         array *= 2.0
     assert_allclose(terms.bias_forces, expected)
+
+
+def test_a_copy_keeps_its_state_and_then_goes_its_own_way(robot):
+    first, second = states(robot)
+    terms = Dynamics(robot, first)
+    copy = deepcopy(terms)
+    terms.update(second)
+    for state in first, robot.standing_state():
+        for name in TERMS:
+            assert_allclose(getattr(copy, name), getattr(Dynamics(robot, state), name), atol=1e-12)
+        copy.update(robot.standing_state())
 
 
 def test_a_quaternion_is_x_y_z_w_and_need_not_have_unit_length():

@@ -1,14 +1,17 @@
 """Which messages make up a sample, whatever their order, rate and stamps."""
 
 import itertools
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from support import robots
 from support.feeding import PERIOD, RATE, START, Run, trot
 
 from benchmarks import faults
 from benchmarks.faults import each, joints_of, numbers_of, shifted, stamp_of, stamped
+from legged_dynamics.sensing.sensors import Sensors
 from legged_dynamics.sensing.wire import SECOND
 
 FOOT = 'wrench/FL_foot'
@@ -227,3 +230,20 @@ def test_positions_alone_find_level_when_they_begin_in_mid_stride(start):
     samples = each(trot('wrench', 'imu'), 'joint', lambda m: [joints_of(m, fields=['position'])])
     tilt = 2 * np.hypot(*Run(samples[start : start + RATE]).rows[-1].pose[3:5])
     assert tilt < 0.02
+
+
+@pytest.mark.parametrize('begins', [3, 1100, 1107])
+def test_a_polled_sensor_that_starts_late_is_soon_used_for_every_sample(begins):
+    robot, answers = robots.robot('go2'), []
+    sensors = Sensors(robot, robots.parameters('go2'), answers.append)
+    queues = {topic: deque() for topic in sensors.topics}
+    takes = {topic: lambda q=q: q.popleft() if q else None for topic, q in queues.items()}
+    for index in range(begins + 50):
+        (sample,) = shifted(trot()[:1], index * PERIOD)
+        for message in sample:
+            if message.topic in queues and (index >= begins or message.topic != 'imu'):
+                queues[message.topic].append((message.data, START + index * PERIOD))
+        sensors.start(*queues['joint_states'].popleft())
+        sensors.pull(takes)
+    assert len(answers) == begins + 50
+    assert all(answer.imu for answer in answers[begins + 16 :])
