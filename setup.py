@@ -29,9 +29,8 @@ setup(
     ],
     # rclpy and the messages come from ROS, and only the nodes need them.
     install_requires=[
-        'eigenpy',
         'numpy>=1.26',
-        'pin>=3.9',
+        'pin>=3.9',  # with its coal and eigenpy
         'proxsuite>=0.7',
         'pyyaml',
         'rich',

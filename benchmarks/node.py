@@ -40,7 +40,8 @@ def cost():
         for name, (command, played) in contenders.items():
             with Rig([command], played) as rig:
                 result = rig.play(SAMPLES, 1000)
-                rounds[name].append([*result.cpu, *np.percentile(result.latency, [50, 99])])
+                cpu = result.cpu[0] / result.answered  # a dropped sample is less work
+                rounds[name].append([cpu, *np.percentile(result.latency, [50, 99])])
     print(f'{"µs, and ratio":28}{"CPU per sample":>16}{"median latency":>16}{"99th":>16}')
     peer = np.median(rounds['Tutorial node'], axis=0)
     for name, figures in rounds.items():

@@ -13,13 +13,15 @@ from legged_dynamics.parameters.sensors import WrenchParameters
 # In leg lengths: a force with less leverage than this on the joints is not read off their efforts.
 LEAST_LEVER = 0.03
 
+_NO_WRENCH = np.zeros(6)
+
 
 def grounded(wrenches: Array, down: Sequence[bool]) -> Array:
     """Return a copy in which the feet in the air have exactly no wrench."""
     wrenches = wrenches.copy()
     for foot, standing in enumerate(down):
         if not standing:
-            wrenches[foot] = 0.0
+            wrenches[foot] = _NO_WRENCH
     return wrenches
 
 

@@ -19,8 +19,6 @@ from legged_dynamics.ros.unitree_bridge import UnitreeBridge
 from legged_dynamics.sensing import wire
 from legged_dynamics.status import Status
 
-Wanted = tuple[Writer, Callable[[bytes], None]]  # an output that has subscribers, and its outlet
-
 
 class DynamicsNode:
     def __init__(self, runtime: Runtime, robot: Robot) -> None:
@@ -34,8 +32,7 @@ class DynamicsNode:
         self._pipeline = Pipeline(robot, self._parameters, self._publish)
         self._use_frame('')
         self._outlets = {t: runtime.advertise(o.type, t) for t, o in self._outputs.items()}
-        self._urgent: Sequence[Wanted] = ()
-        self._rest: Sequence[Wanted] = ()
+        self._wanted: Sequence[tuple[Writer, Callable[[bytes], None]]] = ()
         order = runtime.advertise(wire.JOINT_STATE, 'dynamics/coordinates', latched=True)
         order.publish(dynamics_messages.coordinates(robot))
         self._bridge = (
@@ -56,19 +53,13 @@ class DynamicsNode:
         if odometry and odometry.world_frame != self._odometry_frame:
             self._use_frame(odometry.world_frame)
         if self._recount.due():
-            wanted = [
+            self._wanted = [
                 (self._outputs[topic].write, outlet.publish)
                 for topic, outlet in self._outlets.items()
                 if outlet.subscribers()
             ]
-            # The most urgent goes at once. The rest go back to back, which wakes the
-            # middleware's own thread only once.
-            self._urgent, self._rest = wanted[:1], wanted[1:]
-        for write, publish in self._urgent:
+        for write, publish in self._wanted:
             if data := write(estimate):
-                publish(data)
-        for data, publish in [(write(estimate), publish) for write, publish in self._rest]:
-            if data:
                 publish(data)
 
     def _health(self) -> list[Status]:

@@ -18,7 +18,7 @@ from legged_dynamics.model import Robot, load_robot
 from legged_dynamics.parameters import Parameters, updated
 from legged_dynamics.ros.diagnostics import Diagnostics
 from legged_dynamics.ros.settings import Settings, split_arguments
-from legged_dynamics.ros.transport import Inlet, Outlet, Waiter
+from legged_dynamics.ros.transport import Inlet, Outlet, Waiter, calm_middleware
 from legged_dynamics.sensing.wire import SECOND, STRING, Template
 from legged_dynamics.status import Level, Status
 
@@ -102,6 +102,7 @@ def started(name: str, arguments: Sequence[str] = ()) -> Iterator[Runtime]:
     with _refusals('Bad ROS arguments'):
         rclpy.init(args=rest, signal_handler_options=SignalHandlerOptions.NO)
     try:
+        calm_middleware()
         runtime = Runtime(name, options)
         handlers = _on_signals(runtime.stop)
         try:

@@ -4,10 +4,12 @@ The executor and message conversion cost several times more than the dynamics, s
 its trigger alone and takes its other inputs when it needs them.
 """
 
+import os
 import time
 from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -19,6 +21,21 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 # Messages held per topic: a quarter of a second at 1 kHz, to ride out a scheduler's hiccup.
 DEPTH = 256
 RECOUNT, PAUSE = 25_000_000, 5_000_000  # ns
+
+
+def calm_middleware() -> None:
+    """Give Fast DDS our profile, unless the user has one. Call it before the first node.
+
+    By default each publish wakes a timer's thread, which costs a fourteenth of a node's CPU. The
+    profile lets that timer run for 50 ms. It also asks for lost messages more often, to make up
+    for the requests that are ignored meanwhile. The library's name tells which dialect it reads.
+    """
+    variables = {name: f'{name.upper()}_DEFAULT_PROFILES_FILE' for name in ('fastrtps', 'fastdds')}
+    if not any(map(os.environ.get, variables.values())):
+        loaded = Path('/proc/self/maps').read_bytes()
+        for name, variable in variables.items():
+            if f'/lib{name}.so'.encode() in loaded:
+                os.environ[variable] = str(Path(__file__).parent / 'profiles' / f'{name}.xml')
 
 
 def message_class(type: str) -> Any:

@@ -1,6 +1,9 @@
 """What every node does at start-up, with its parameters and at Ctrl-C."""
 
+import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -110,3 +113,25 @@ def test_an_input_that_flaps_for_a_day_logs_a_line_in_ten_minutes(probe, capfd):
     for tick in range(0, 24 * 3600, 5):
         diagnostics.report([Status('imu', Level(tick % 2), 'flaps')], now + tick * SECOND)
     assert 140 < capfd.readouterr().err.count('imu: flaps') < 160
+
+
+@pytest.mark.parametrize('own', ['', 'FASTRTPS', 'FASTDDS'])
+def test_the_middleware_takes_our_profile_unless_the_user_has_one(own, tmp_path):
+    profile = tmp_path / 'own.xml'
+    profile.write_text('<profiles/>')
+    given = {f'{own}_DEFAULT_PROFILES_FILE': str(profile)} if own else {}
+    script = (
+        'import os\nfrom legged_dynamics.ros.runtime import started\nwith started("node"):\n'
+        '    print(*(file for name, file in os.environ.items() if "_PROFILES_" in name))'
+    )
+    environment = {name: value for name, value in os.environ.items() if '_PROFILES_' not in name}
+    run = subprocess.run(
+        [sys.executable, '-c', script],
+        env=environment | given,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+    )
+    used = Path(run.stdout.strip())  # Fast DDS would print its complaints there too
+    assert used == profile if own else used.parent.name == 'profiles' and used.is_file()
+    assert own or not run.stderr
