@@ -118,7 +118,9 @@ def test_an_input_that_flaps_for_a_day_logs_a_line_in_ten_minutes(probe, capfd):
 @pytest.mark.parametrize('own', ['', 'FASTRTPS', 'FASTDDS'])
 def test_the_middleware_takes_our_profile_unless_the_user_has_one(own, tmp_path):
     profile = tmp_path / 'own.xml'
-    profile.write_text('<profiles/>')
+    profile.write_text(
+        '<profiles><participant profile_name="own"><rtps/></participant></profiles>'
+    )
     given = {f'{own}_DEFAULT_PROFILES_FILE': str(profile)} if own else {}
     script = (
         'import os\nfrom legged_dynamics.ros.runtime import started\nwith started("node"):\n'
