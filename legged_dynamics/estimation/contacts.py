@@ -48,7 +48,7 @@ class Contacts:
     def from_kinematics(self, dynamics: Dynamics) -> list[bool]:
         """Take the lowest feet, and those that have stayed put since they were."""
         heights = dynamics.foot_positions[:, 2].tolist()
-        rises = dynamics.foot_jacobians[:, 2].dot(dynamics.velocity).tolist()
+        rises = dynamics.foot_twists[:, 2].tolist()
         land, lift = (clearance * self._length for clearance in CLEARANCE)
         lowest, down = min(heights), []
         for foot, (height, rise) in enumerate(zip(heights, rises, strict=True)):

@@ -5,10 +5,13 @@ from itertools import compress
 
 import numpy as np
 import pinocchio as pin
+from eigenpy import LDLT
 
 from legged_dynamics.arrays import Array, Mask
 from legged_dynamics.estimation.bodies import BASE, COM, FEET, Bodies
+from legged_dynamics.estimation.quaternions import rotated
 from legged_dynamics.model import Dynamics, State, capture_point, centre_of_pressure
+from legged_dynamics.model.pressure import net_wrench
 from legged_dynamics.sensing.samples import Sample
 
 
@@ -90,19 +93,16 @@ class Estimate:
         poses = np.empty((2 + len(self.wrenches), 7))
         poses[:2] = pose
         poses[COM, :3] = com
-        poses[FEET, :3] = dynamics.foot_positions
-        poses[FEET, 3:] = [pin.Quaternion(axes).coeffs() for axes in dynamics.foot_rotations]
+        poses[FEET, :3], poses[FEET, 3:] = dynamics.foot_positions, dynamics.foot_quaternions
 
-        twists, momentum = np.empty((len(poses), 6)), self.momentum
-        rotation = pin.XYZQUATToSE3(pose).rotation
-        twists[BASE] = self.state.base_twist.reshape(2, 3).dot(rotation.T).ravel()
+        twists = np.empty((len(poses), 6))
+        turn, twist = pose[3:].tolist(), self.state.base_twist.tolist()
+        twists[BASE] = rotated(turn, *twist[:3]) + rotated(turn, *twist[3:])
         twists[COM, :3] = dynamics.com_velocity
-        twists[COM, 3:] = np.linalg.solve(dynamics.centroidal_inertia, momentum[3:])
-        twists[FEET] = dynamics.foot_jacobians.dot(dynamics.velocity)
+        twists[COM, 3:] = LDLT(dynamics.centroidal_inertia).solve(self.momentum[3:])
+        twists[FEET] = dynamics.foot_twists
 
         wrenches = np.zeros((len(poses), 6))
+        wrenches[COM] = net_wrench(dynamics.foot_positions, self.wrenches, com, 0.0)
         wrenches[FEET] = self.wrenches
-        wrenches[COM] = self.wrenches.sum(axis=0)
-        moments = (dynamics.foot_positions - com).T.dot(self.wrenches[:, :3])
-        wrenches[COM, 3:] += (moments - moments.T)[(1, 2, 0), (2, 0, 1)]
         return Bodies(self.stamp, poses, twists, wrenches)

@@ -125,7 +125,7 @@ class Estimator:
                 return solver.solve(
                     contacts.from_sensors(self._cells.forces(sample.loads, normal))
                 )
-            rises = () if sample.hidden_motion else solver.rises(dynamics)
+            rises = () if sample.hidden_motion else dynamics.foot_twists[:, 2].tolist()
             return solver.solve(contacts.from_estimates(normal, rises))
         down = self._lowest.from_kinematics(dynamics)
         self._normal = [self._robot.weight * standing / sum(down) for standing in down]

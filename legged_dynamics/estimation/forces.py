@@ -79,8 +79,7 @@ class EffortForces:
         damping = np.repeat([lever, lever / length], 3) ** 2 * (0.02 if robot.floating else 1.0)
         self._damping = np.diag((damping * self._rows)[self._rows])
         self._joint_weights = self._weights[self._base :]
-        self._feet, axes = np.nonzero(self._rows)
-        self._upward = np.flatnonzero(axes == 2)
+        self._feet = np.nonzero(self._rows)[0]
         self._spread = np.eye(self._rows.size)[:, self._rows.ravel()].copy()
         self._small = 0.05 * robot.weight
 
@@ -93,10 +92,6 @@ class EffortForces:
         self._free = self._solve(self._matrix, self._target)
         self._normal: list[float] = self._free[:, 2].tolist()
         return self._normal
-
-    def rises(self, dynamics: Dynamics) -> list[float]:
-        """Return how fast each foot moves up."""
-        return dynamics.contact_jacobian.dot(dynamics.velocity).take(self._upward).tolist()  # type: ignore[no-any-return]
 
     def solve(self, down: Sequence[bool]) -> Array:
         """Return the wrenches when only the feet that are down may push."""

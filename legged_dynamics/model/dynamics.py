@@ -172,6 +172,17 @@ class Dynamics:
         return self.foot_frames[:, :3].transpose(0, 2, 1)
 
     @_Term
+    def foot_quaternions(self) -> Array:
+        """The same as quaternions x y z w, (feet, 4)."""
+        self._centre_jacobians  # noqa: B018 (it places the frames)
+        return _joined([pin.SE3ToXYZQUAT(pose).data for pose in self._poses]).reshape(-1, 7)[:, 3:]
+
+    @_Term
+    def foot_twists(self) -> Array:
+        """`foot_jacobians @ q̇`, (feet, 6)."""
+        return self._all_lowered.dot(self._centre_jacobians.dot(self._v)).reshape(-1, 6)
+
+    @_Term
     def foot_jacobians(self) -> Array:
         """(feet, 6, nv): each foot's velocity at its contact point, then angular; world axes."""
         centres = self._centre_jacobians.reshape(len(self._frames), 6, -1)

@@ -9,9 +9,9 @@ from legged_dynamics.arrays import Array
 
 def net_wrench(points: Array, wrenches: Array, com: Array, weight: float) -> Array:
     """Return the force and the moment about the CoM (6,) of gravity and the feet's wrenches."""
-    total = wrenches.sum(axis=0, dtype=float)
-    (_, xy, xz), (yx, _, yz), (zx, zy, _) = ((points - com).T @ wrenches[:, :3]).tolist()
-    return total + np.array([0.0, 0.0, -weight, yz - zy, zx - xz, xy - yx])
+    (_, xy, xz), (yx, _, yz), (zx, zy, _) = (points - com).T.dot(wrenches[:, :3]).tolist()
+    fx, fy, fz, nx, ny, nz = map(sum, wrenches.T.tolist())
+    return np.array([fx, fy, fz - weight, nx + yz - zy, ny + zx - xz, nz + xy - yx], float)
 
 
 def centre_of_pressure(points: Array, wrenches: Array, height: float) -> Array:

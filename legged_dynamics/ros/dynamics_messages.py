@@ -82,7 +82,8 @@ def _stamped(template: Template, numbers: Callable[[Estimate], Array | None]) ->
 def _contacts(estimate: Estimate) -> Array | None:
     if estimate.wrenches is None:
         return None
-    return np.concatenate((estimate.wrenches.any(axis=1), estimate.wrenches[:, 2]))
+    rows = estimate.wrenches.tolist()
+    return np.array([*map(any, rows), *(row[2] for row in rows)], float)
 
 
 def _odometry(estimate: Estimate) -> Array:

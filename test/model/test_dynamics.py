@@ -82,6 +82,9 @@ def test_the_feet_are_where_the_urdf_puts_them_with_jacobians_in_world_axes(robo
         expected = np.vstack((jacobian[:3] - skew(lever) @ jacobian[3:], jacobian[3:]))
         assert_allclose(terms.foot_positions[index], position + lever, atol=1e-12)
         assert_allclose(terms.foot_jacobians[index], expected, atol=1e-12)
+        assert_allclose(terms.foot_twists[index], expected @ terms.velocity, atol=1e-11)
+        axes = Rotation.from_quat(terms.foot_quaternions[index]).as_matrix()
+        assert_allclose(axes, terms.foot_rotations[index], atol=1e-12)
         rows.append(expected[: 6 if foot.flat else 3])
     assert_allclose(terms.contact_jacobian, np.vstack(rows), atol=1e-12)
 
