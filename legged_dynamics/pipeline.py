@@ -56,8 +56,6 @@ class Pipeline:
             return
         monitor.screen(estimate)
         estimator.sources.distrust = monitor.distrust
-        if monitor.distrust == estimate.source:
-            estimate.wrenches = estimate.torques = estimate.external_torques = None
         if monitor.halted:
             self._on_stale(sample)
         else:

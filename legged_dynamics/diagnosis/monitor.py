@@ -10,6 +10,7 @@ from legged_dynamics.arrays import Array
 from legged_dynamics.diagnosis.reach import leg_joints, widest
 from legged_dynamics.diagnosis.running.doubt import Doubt
 from legged_dynamics.diagnosis.running.hits import Hits
+from legged_dynamics.diagnosis.running.spikes import Spikes
 from legged_dynamics.diagnosis.running.stuck import Stuck
 from legged_dynamics.diagnosis.running.support import Support
 from legged_dynamics.estimation.estimate import Estimate
@@ -34,7 +35,7 @@ class Monitor:
         self._pulled_from = self._pulled_until = self._reviewed = 0
         self._widest = widest(robot).tolist()
         self._degrees, self._pulling = Doubt('joints'), Doubt('wrenches')
-        self._support, self._hits = Support(robot), Hits(robot)
+        self._support, self._hits, self._spikes = Support(robot), Hits(robot), Spikes(robot)
 
         feet, names = robot.feet, robot.joint_names
         self._wrenches = Stuck(
@@ -52,10 +53,10 @@ class Monitor:
         # The most basic first, as each makes those after it fail too.
         imu, *forces = self._support.doubts
         stuck = self._wrenches.doubt, self._efforts.doubt
-        self._doubts = self._degrees, imu, self._pulling, *stuck, *forces
+        self._doubts = self._degrees, imu, self._pulling, *stuck, *forces, self._spikes.doubt
 
     def screen(self, estimate: Estimate) -> None:
-        """Check a sample before its answer goes out."""
+        """Check an answer before it goes out, and take its forces and torques out if wrong."""
         if not self._reviewed:
             self._check_positions(estimate)
             self._conclude()
@@ -66,6 +67,8 @@ class Monitor:
             if not 0 <= estimate.stamp - self._pulled_until < hold:
                 self._pulling.message = ''
                 self._conclude()
+        if self.distrust == estimate.source or self._spikes.found(estimate):
+            estimate.wrenches = estimate.torques = estimate.external_torques = None
 
     def review(self, estimate: Estimate) -> None:
         """Run the slower checks, some thirty times a second, after the answer is out."""
@@ -78,6 +81,7 @@ class Monitor:
         self._efforts.review([] if efforts is None else efforts.tolist(), sample)
         self._support.review(estimate, dt)
         self._hits.review(estimate, dt)
+        self._spikes.review(sample.stamp)
         self._conclude()
 
     def statuses(self) -> list[Status]:

@@ -60,6 +60,16 @@ class Robot(Mechanism):
         """What had to be guessed, in sentences."""
         return tuple(self.guessed.values())
 
+    @property
+    def usual_force(self) -> float:
+        """What the legs are built to carry. On a stand, that can be far over their weight."""
+        return self.weight * (1 if self.floating else 10)
+
+    @property
+    def usual_torque(self) -> float:
+        """That force at a leg's length, or more for a small robot, whose motors are stronger."""
+        return self.usual_force * max(self.leg_length, 0.5)
+
     def standing_state(self) -> State:
         """Return the robot at rest in its standing pose, over the origin, on ground at z = 0.
 

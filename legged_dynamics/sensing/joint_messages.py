@@ -86,7 +86,7 @@ class JointDecoder:
         most[VELOCITY] = 2e3
         most[EFFORT] = 200 * robot.weight * max(robot.leg_length, 1.0)
         most /= np.where(self._scale, np.abs(self._scale), 1.0)
-        torque = robot.weight * max(robot.leg_length, 0.5) * (1 if robot.floating else 10)
+        torque = robot.usual_torque
         limits = POSITIONS, VELOCITIES, (EFFORTS[0] * torque, EFFORTS[1] * torque)
         scales = np.abs(self._scale).min(axis=1).tolist()
         self._most = most

@@ -136,7 +136,7 @@ def test_a_short_soak():
     outcome = soak(10_000)
     assert outcome.alive
     assert sum(outcome.recovered) >= len(outcome.recovered) - 1
-    assert all(size < 2000 for size in outcome.largest.values())
+    assert all(size < 200 for size in outcome.largest.values())
     assert outcome.memory[-1] - outcome.memory[0] < 5.0
     assert len(outcome.log.splitlines()) < 150
     assert 'Traceback' not in outcome.log

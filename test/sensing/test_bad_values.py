@@ -216,3 +216,26 @@ def test_hard_landings_are_no_glitches():
         peak = max(peak, truth.wrenches.max())
     assert peak > 4 * run.robot.weight
     assert [run.values(topic)['dropped'] for topic in driver.topics] == [0] * 6
+
+
+@pytest.mark.parametrize('seed', range(8))
+@pytest.mark.parametrize('without', [(), ('wrench',)])
+def test_glitches_that_pass_for_impacts_give_nothing_beyond_the_robot(seed, without):
+    samples, rng = trot(*without), np.random.default_rng(seed)
+    run = Run(samples[:50])
+    for start in range(50, 250, 25):
+        run.play(faults.glitches(rng, samples[start : start + 25]))
+    for row in run.rows:
+        if row.torques is not None:
+            assert abs(row.torques).max() < 200  # the strongest motor gives 45 N·m
+            assert abs(row.wrenches).max() < 20 * run.robot.weight
+    run.play(samples[250:]).assert_sane()
+
+
+def test_a_withheld_torque_is_named():
+    samples = trot()[:300]
+    kicked = each(samples[100:102], 'wrench/FL', lambda m: [written(m, slice(3), 800.0)])
+    run = Run([*samples[:100], *kicked])
+    assert run.rows[-1].torques is None
+    assert "N·m at 'FL_" in run.complaints()['checks']
+    assert not run.play(samples[102:]).complaints()
