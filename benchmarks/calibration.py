@@ -15,11 +15,11 @@ from rich.table import Table
 
 from legged_dynamics.arrays import Array
 from legged_dynamics.diagnosis.calibration import calibrate
-from legged_dynamics.diagnosis.excerpt import Record
 from legged_dynamics.estimation.estimate import Estimate
 from legged_dynamics.model import load_robot
 from legged_dynamics.parameters import Parameters, load_parameters, updated
 from legged_dynamics.pipeline import Pipeline
+from legged_dynamics.sensing.wire import Record
 from legged_dynamics.simulation.closed_loop import simulate
 from legged_dynamics.simulation.course import course
 

@@ -10,11 +10,10 @@ import numpy as np
 
 from legged_dynamics.arrays import Array, Indices
 from legged_dynamics.diagnosis.checks import Checker, Findings
-from legged_dynamics.diagnosis.excerpt import Record
 from legged_dynamics.model import Robot, load_robot
 from legged_dynamics.parameters import Parameters, updated
 from legged_dynamics.sensing import wire
-from legged_dynamics.sensing.wire import Message
+from legged_dynamics.sensing.wire import Message, Record
 from legged_dynamics.simulation.driver import Driver
 from legged_dynamics.simulation.sensors import Readings
 

@@ -9,7 +9,7 @@ from legged_dynamics.cli.options import given_parameters
 from legged_dynamics.errors import BagError
 from legged_dynamics.recording.bag import Bag
 from legged_dynamics.recording.replay import Replay, low_state_in
-from legged_dynamics.recording.storage import Record
+from legged_dynamics.sensing.wire import Record
 
 STEP = 2000  # messages for each move of the progress bar
 

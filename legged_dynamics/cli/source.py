@@ -10,13 +10,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from legged_dynamics.cli.options import add_input_options, add_robot_options, given_parameters
-from legged_dynamics.diagnosis.excerpt import Record
 from legged_dynamics.errors import require_ros
 from legged_dynamics.model import Robot, load_robot
 from legged_dynamics.parameters import Parameters, updated
 from legged_dynamics.sensing.drivers import wired
 from legged_dynamics.sensing.unitree import Bridge, low_state_topic, require_messages
-from legged_dynamics.sensing.wire import SECOND
+from legged_dynamics.sensing.wire import SECOND, Record
 
 
 @dataclass(frozen=True)

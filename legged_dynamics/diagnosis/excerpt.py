@@ -1,8 +1,6 @@
 """A bounded part of a stream of any length, kept serialised so that it can be read again."""
 
-from legged_dynamics.sensing.wire import SECOND
-
-Record = tuple[str, bytes, int]  # topic, serialised message, arrival in ns
+from legged_dynamics.sensing.wire import SECOND, Record
 
 CLIP = 2 * SECOND
 MOST_CLIPS = 12

@@ -13,9 +13,9 @@ from legged_dynamics.recording.output import replacing
 from legged_dynamics.recording.replay import Replay
 from legged_dynamics.recording.report import Report
 from legged_dynamics.recording.spreadsheet import write_block, write_header
-from legged_dynamics.recording.storage import Record
 from legged_dynamics.recording.table import Block, Table
 from legged_dynamics.recording.verdicts import Verdict
+from legged_dynamics.sensing.wire import Record
 from legged_dynamics.status import Level
 
 Source = Callable[[Replay, Mapping[str, str]], Iterator[Record]]

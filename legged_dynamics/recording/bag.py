@@ -7,8 +7,9 @@ from itertools import chain, dropwhile, takewhile
 from pathlib import Path
 
 from legged_dynamics.errors import BagError, MessageError
-from legged_dynamics.recording.storage import Record, Storage, Topic
+from legged_dynamics.recording.storage import Storage, Topic
 from legged_dynamics.sensing import wire
+from legged_dynamics.sensing.wire import Record
 
 STORAGE = re.compile(r'.*\.(mcap|db3)(\.zstd)?')
 

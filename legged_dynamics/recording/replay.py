@@ -6,9 +6,9 @@ from legged_dynamics.errors import BagError
 from legged_dynamics.model import load_robot
 from legged_dynamics.parameters import Parameters, updated
 from legged_dynamics.recording.bag import Bag
-from legged_dynamics.recording.storage import Record
 from legged_dynamics.sensing.drivers import wired
 from legged_dynamics.sensing.unitree import Bridge, low_state_topic
+from legged_dynamics.sensing.wire import Record
 
 
 class Replay:

@@ -12,9 +12,7 @@ from rosbags.rosbag2 import Reader
 from rosbags.rosbag2.storage_mcap import McapReader
 
 from legged_dynamics.recording.salvage import CutShort, scan_mcap, scan_sqlite, zstd
-from legged_dynamics.sensing.wire import SECOND
-
-Record = tuple[str, bytes, int]  # a topic, a serialised message, and its arrival in ns
+from legged_dynamics.sensing.wire import SECOND, Record
 
 ZSTD_MAGIC = b'\x28\xb5\x2f\xfd'
 

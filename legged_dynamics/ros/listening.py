@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from legged_dynamics.diagnosis.excerpt import Record, stamp_of
+from legged_dynamics.diagnosis.excerpt import stamp_of
 from legged_dynamics.errors import LeggedDynamicsError
 from legged_dynamics.ros.runtime import Runtime, started
 from legged_dynamics.ros.transport import Inlet
-from legged_dynamics.sensing.wire import JOINT_STATE, SECOND, STRING, Template
+from legged_dynamics.sensing.wire import JOINT_STATE, SECOND, STRING, Record, Template
 
 PATIENCE = 10 * SECOND  # for a first message: discovery takes seconds on a busy network
 SETTLED = SECOND  # with no new topic for this long, discovery is over

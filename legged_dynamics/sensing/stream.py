@@ -58,7 +58,8 @@ class Stream(Timeline, Generic[Value]):
 
     def drop(self, problem: str, arrival: int) -> None:
         self.dropped += 1
-        self.problem, self._problem_arrival = problem, arrival
+        self.problem = problem if problem.endswith(('.', '?')) else f'{problem}.'
+        self._problem_arrival = arrival
 
     def lacks(self, stamp: int, slack: int) -> bool:
         """Tell whether a message that is yet to be read could suit this stamp better."""
@@ -117,7 +118,7 @@ class Stream(Timeline, Generic[Value]):
         if dropping and self._problem_arrival >= self.arrival and (silent or not self.fresh):
             stamps = 'stamp' in self.problem
             cure = f" If that lasts, set '{self.key}.stamps: arrival'." if stamps else ''
-            return Level.ERROR, f'Every message is dropped: {_closed(self.problem)}{cure}'
+            return Level.ERROR, f'Every message is dropped: {self.problem}{cure}'
         if silent or (not self.fresh and joints.arrival - self.arrival > self.period * 4):
             ago = f' for {silence / SECOND:.1f} s' if self.count else ''
             return Level.ERROR, f'Stale: silent{ago}.'
@@ -129,9 +130,5 @@ class Stream(Timeline, Generic[Value]):
                 f"'{self.key}.stamps: arrival'."
             )
         if dropping:
-            return Level.WARN, f'Dropped a message: {_closed(self.problem)}'
+            return Level.WARN, f'Dropped a message: {self.problem}'
         return Level.OK, 'OK'
-
-
-def _closed(problem: str) -> str:
-    return problem if problem.endswith(('.', '?')) else f'{problem}.'

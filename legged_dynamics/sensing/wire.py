@@ -59,6 +59,8 @@ _HEADER = b'\0\1\0\0'  # alignment counts from its end
 _COUNT, _STAMP = struct.Struct('<I'), struct.Struct('<iI')
 _FLOAT = np.dtype('<f8')
 
+Record = tuple[str, bytes, int]  # a topic, a serialised message, and its arrival in ns
+
 
 @dataclass(frozen=True, slots=True)
 class Message:

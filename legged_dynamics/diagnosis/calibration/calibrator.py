@@ -13,10 +13,10 @@ from legged_dynamics.diagnosis.calibration.gathering import Gathered, gather
 from legged_dynamics.diagnosis.calibration.regression import Regression
 from legged_dynamics.diagnosis.calibration.selection import Fit, Selection
 from legged_dynamics.diagnosis.calibration.unknowns import HEFT, Unknown
-from legged_dynamics.diagnosis.excerpt import Record
 from legged_dynamics.errors import LeggedDynamicsError
 from legged_dynamics.model import Robot
 from legged_dynamics.parameters import Parameters
+from legged_dynamics.sensing.wire import Record
 from legged_dynamics.status import Level
 
 FEWEST_WINDOWS = 10

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from legged_dynamics.arrays import Array, Mask
-from legged_dynamics.diagnosis.excerpt import Record
 from legged_dynamics.diagnosis.intervals import Interval, Intervals
 from legged_dynamics.estimation.estimator import Estimator
 from legged_dynamics.model import Robot
@@ -14,6 +13,7 @@ from legged_dynamics.model.mechanism import STICTION
 from legged_dynamics.parameters import Parameters
 from legged_dynamics.sensing.samples import Sample
 from legged_dynamics.sensing.sensors import Sensors
+from legged_dynamics.sensing.wire import Record
 
 PERIOD = 0.01  # s
 SETTLING = 0.2  # s after a start or a gap, while the base's estimate finds its feet

@@ -13,7 +13,7 @@ import numpy as np
 
 from legged_dynamics.arrays import Array, Indices
 from legged_dynamics.diagnosis.checks.traffic import Traffic
-from legged_dynamics.diagnosis.excerpt import Record, stamp_of
+from legged_dynamics.diagnosis.excerpt import stamp_of
 from legged_dynamics.diagnosis.reach import leg_joints
 from legged_dynamics.model import Robot
 from legged_dynamics.parameters import Parameters, updated
@@ -21,7 +21,7 @@ from legged_dynamics.parameters.sensors import JointParameters, WrenchParameters
 from legged_dynamics.sensing.samples import Sample
 from legged_dynamics.sensing.sensors import Sensors
 from legged_dynamics.sensing.stream import Stream
-from legged_dynamics.sensing.wire import SECOND
+from legged_dynamics.sensing.wire import SECOND, Record
 
 SHRINK = 2.0**-12  # brings readings in milli-units within what the sensors accept
 

@@ -80,7 +80,6 @@ def unreadable_topics(signals: Signals) -> Results:
         if stream.dropped > max(stream.count / 4, 3):
             share = stream.dropped / (stream.dropped + stream.count)
             evidence = f'{share:.0%} of the messages on {topic} are dropped: {stream.problem}'
-            evidence += '' if evidence[-1] in '.?' else '.'
             if 'not in the URDF' in stream.problem:
                 link = stream.key.partition('.')[2] or signals.robot.base_link
                 advice = "Give the sensor's link as its frame_id."

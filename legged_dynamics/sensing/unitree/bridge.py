@@ -18,7 +18,7 @@ from legged_dynamics.sensing.wire import SECOND, Message, Template
 from legged_dynamics.status import Level, Status
 
 Writer = Callable[[int, bytes], bytes | None]  # from a stamp and a LowState
-Records = Iterator[tuple[str, bytes, int]]  # topic, message and arrival
+Records = Iterator[wire.Record]
 
 _TICK, _COUNTS = struct.Struct('<I'), struct.Struct('<4h')
 _IMU_FIELDS = np.r_[0:4, 13:16, 25:28]  # an Imu's numbers, less its covariances
