@@ -97,13 +97,13 @@ class Estimator:
 
     def correct(self, estimate: Estimate) -> bool:
         """Do the slower work if it is due, and tell whether it was."""
-        dt = (self._stamp - self._corrected) / SECOND if self._corrected else 0.0
+        dt = (estimate.stamp - self._corrected) / SECOND if self._corrected else 0.0
         base, due = self._base, not 0 < dt < SLOW_WORK or self._dt >= SLOW_SAMPLES
         if base and (due or base.eager):
             base.correct(estimate.sample, self._dynamics, self._wrenches, dt)
         if not due:
             return False
-        self._corrected = self._stamp
+        self._corrected = estimate.stamp
         self._motion.learn(estimate.sample)
         if estimate.sample.loads is not None:
             self._cells.learn(estimate.sample.loads, self._normal)

@@ -41,8 +41,7 @@ class Feed:
             else:
                 wait(idle)
             if taken := self._trigger.take():
-                age = time.time_ns() - taken[1]
-                late = age > PATIENCE or age > DEPTH // 2 * timeline.period
+                late = time.time_ns() - taken[1] > min(PATIENCE, DEPTH // 2 * timeline.period)
                 for data, arrival in self._newest(taken) if late else (taken,):
                     sensors.start(data, arrival)
                     sensors.pull(self._queues)

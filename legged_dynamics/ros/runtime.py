@@ -60,8 +60,7 @@ class Runtime:
             self._keep_house(now)
         if self.stopping:
             raise KeyboardInterrupt
-        left = self._due - now
-        self._waiter.wait(inlets, left if timeout > left else max(timeout, 0))
+        self._waiter.wait(inlets, max(0, min(timeout, self._due - now)))
 
     def stop(self, *_: object) -> None:
         """Make the next `wait` raise. Further signals, such as launch's second, are ignored."""

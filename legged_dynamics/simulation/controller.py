@@ -81,7 +81,7 @@ class Controller:
 
     def _follow_feet(self, reference: Reference) -> None:
         dynamics = self._dynamics
-        twists = dynamics.foot_jacobians @ dynamics.velocity
+        twists = dynamics.foot_twists
         wanted = np.zeros_like(twists)
         wanted[:, :3] = reference.foot_accelerations + self._servo(
             SWING,

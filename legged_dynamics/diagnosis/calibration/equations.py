@@ -150,7 +150,7 @@ class Equations:
             for foot, axes in zip(robot.feet, dynamics.foot_rotations, strict=True)
         ]
         heights = dynamics.foot_positions[:, 2] + dips
-        velocities = dynamics.foot_jacobians[:, :3] @ dynamics.velocity
+        velocities = dynamics.foot_twists[:, :3]
         speeds = np.linalg.norm(velocities - velocities[heights.argmin()], axis=1)
         swinging = speeds > SWINGING * math.sqrt(robot.gravity * robot.leg_length)
         high = heights - heights.min() > CLEARANCE * robot.leg_length
