@@ -41,7 +41,7 @@ class Scoreboard:
             quantity = ESTIMATES.get(topic) or TRUTHS[topic]
             self._scorer.add(quantity, topic in TRUTHS, stamp, template.numbers(data))
         latest = min(self._latest['dynamics/com'], self._latest['simulator/com'])
-        while (end := self._shown + ROW) + margin <= latest:
+        while (end := self._shown + ROW) + margin <= latest and end <= ROW * len(self._names):
             if not self._shown:
                 print(HEADING)
             score = self._scorer.score(self._shown, end)
@@ -55,7 +55,8 @@ class Scoreboard:
             self._shown = end
 
     def finish(self) -> None:
-        self.show([], margin=0)
+        """Print the rows begun: the last messages of a node that ends may be lost."""
+        self.show([], margin=1 - ROW)
         score = self._scorer.score(0, max(self._latest.values()))
         print(
             f"\nRMS errors against the simulator's truth: CoM {1e3 * score.com_error:.1f} mm, "
