@@ -123,6 +123,16 @@ def test_a_cure_builds_on_the_config():
     assert fault.cure['wrench.FL_foot.offset'] == pytest.approx([0, 0, 15, 0, 0, 0], abs=0.5)
 
 
+@pytest.mark.parametrize('seed', range(6))
+def test_honest_errors_neither_bend_the_gain_of_one_foot_nor_pass_it_off_as_mass(seed):
+    rng = np.random.default_rng(seed)
+    run = planting.roughen(runs.walk('talos', efforts=False), rng)
+    foot, gain = rng.choice(list(run.feet)), [0.05, 1.4, 200.0][seed % 3]
+    run.feet[foot].numbers *= gain
+    cure = assert_named_and_cured(run, 'wrench_scale', foot).cure
+    assert cure[f'wrench.{foot}.scale'] == pytest.approx(1 / gain, rel=0.05)
+
+
 def test_the_missing_mass_is_measured():
     run = runs.walk('go2')
     true = run.robot.mass

@@ -20,6 +20,7 @@ from legged_dynamics.sensing.samples import Mount
 
 # What a sound robot leaves in a row, in weights, or weights times leg lengths.
 FORCE_FLOOR, MOMENT_FLOOR, JOINT_FLOOR = 0.01, 0.005, 0.001
+LEVEL_ROWS, LEAN = [0, 1, 3, 4], 6.0  # honest errors may leave so many floors in their means
 SLOW = 6  # the second, slower view of each row, in which errors of timing average out
 FOLLOWS = 0.4  # a fall in cost: a row's variance down by a third
 GLITCH = 8.0  # times the usual peak of the residual: one bad message
@@ -126,6 +127,18 @@ class Balance:
             amounts = np.linalg.solve(normal, -A.T @ (residual * weights).ravel())
             left = residual + columns @ amounts
         return amounts
+
+    @property
+    def leanings(self) -> Array:
+        """Terms (times, rows, k) of steady level forces and moments, as a crooked IMU leaves."""
+        rows = np.eye(self.residual.shape[1])[:, LEVEL_ROWS[: self.base]]
+        return np.broadcast_to(rows, (len(self.residual), *rows.shape))
+
+    def forgiven(self, changes: Array) -> Array:
+        """Return some changes (times, rows, k), each with the honest leanings that suit it."""
+        leanings = self.leanings[0]
+        left = self.residual.mean(axis=0)[:, None] + changes.mean(axis=0)
+        return changes - leanings @ (leanings.T @ left).clip(-LEAN, LEAN)
 
     def _variances(self, residual: Array) -> Array:
         parts = np.split(residual * residual, [self._split])

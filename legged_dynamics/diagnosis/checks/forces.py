@@ -81,16 +81,23 @@ def _explain(balance: Balance, families: list[Iterable[Suspect]]) -> list[Fault]
         if not suspects:
             break
         merits = _merits(balance, suspects)
-        order = np.argsort(-merits, kind='stable')
-        best, merit = suspects[order[0]], merits[order[0]]
-
-        if merit < clear:
+        if merits.max() < clear:
             break
-        if best.faults:
-            rivals = [suspects[i] for i in order[1:] if merits[i] > RIVAL * merit]
-            return [_doubted(best.faults[0], best, rivals), *best.faults[1:]]
+        if (best := suspects[merits.argmax()]).faults:
+            return _likeliest(balance, [suspect for suspect in suspects if suspect.faults])
         balance.residual = balance.residual + best.change
     return []
+
+
+def _likeliest(balance: Balance, suspects: list[Suspect]) -> list[Fault]:
+    """Choose a fault. One that also happens to cancel honest errors gets half credit for those."""
+    merits = _merits(balance, suspects)
+    if balance.signals.wrenches is not None:
+        merits += _merits(balance, suspects, forgiving=True)
+    first, *others = np.argsort(-merits, kind='stable')
+    best = suspects[first]
+    rivals = [suspects[i] for i in others if merits[i] > RIVAL * merits[first]]
+    return [_doubted(best.faults[0], best, rivals), *best.faults[1:]]
 
 
 def _restores(balance: Balance, suspect: Suspect) -> bool:
@@ -100,10 +107,11 @@ def _restores(balance: Balance, suspect: Suspect) -> bool:
     return kinds in (['wrench_scale'], ['effort_units']) and left.max() < RESTORED
 
 
-def _merits(balance: Balance, suspects: list[Suspect]) -> Array:
+def _merits(balance: Balance, suspects: list[Suspect], forgiving: bool = False) -> Array:
     """Return each one's fall in cost, less what its fitted numbers could have bought anyway."""
     changes = np.stack([0 * balance.residual] + [suspect.change for suspect in suspects], axis=2)
-    costs, rows = balance.costs(changes), balance.residual.shape[1]
+    costs = balance.costs(balance.forgiven(changes) if forgiving else changes)
+    rows = balance.residual.shape[1]
     price = FREEDOM * max(6 / rows, 1.0) ** 2  # a few rows are fitted by almost anything
     return (costs[0] - costs[1:]) * np.exp([-price * suspect.freedom for suspect in suspects])
 
@@ -111,7 +119,7 @@ def _merits(balance: Balance, suspects: list[Suspect]) -> Array:
 def _doubted(fault: Fault, best: Suspect, rivals: list[Suspect]) -> Fault:
     """Say so if another fault, of no more freedom, fits about as well."""
     for rival in rivals:
-        if rival.faults and rival.freedom <= best.freedom + 0.5:
+        if rival.freedom <= best.freedom + 0.5:
             other = rival.faults[0]
             if (other.kind, other.subject) != (fault.kind, fault.subject):
                 doubt = f' The data also fit {other.kind} of {other.subject}; walking tells more.'

@@ -84,12 +84,12 @@ class WrenchSuspects:
             yield Suspect(sum(self._swaps[pair] for pair in swaps), len(swaps) - 1, faults)
 
     def _scales(self, feet: list[int], terms: Array) -> Iterator[Suspect]:
-        balance = self._balance
+        balance, leanings = self._balance, self._balance.leanings
         flat = all(balance.robot.feet[foot].flat for foot in feet)
         for part in wrench_faults.PARTS if flat else ['wrench']:
             column = terms @ np.diag(wrench_faults.PARTS[part]).ravel()
-            # Crosstalk would pull the gain towards zero, so it is fitted along.
-            gain = 1 + float(balance.fit(np.dstack((column, terms @ _CROSSTALK)))[0])
+            # Crosstalk and steady errors would pull the gain, so they are fitted along.
+            gain = 1 + float(balance.fit(np.dstack((column, terms @ _CROSSTALK, leanings)))[0])
             like_mass = len(feet) > 1 and self._signals.efforts is None
             limit = MASS_LIKE if like_mass or part == 'torque' else SCALE
             change, freedom = column * (gain - 1), 1 + (part != 'wrench')
