@@ -5,6 +5,7 @@ Only the chosen one is imported, so none pays for another's libraries or needs t
 """
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -31,6 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, by default the process's own, and return its exit status."""
     # Read when NumPy loads. On matrices this small, more threads only spin.
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
+    # Most of what a command makes is kept, or freed at once: collecting often finds nothing.
+    gc.set_threshold(50_000)
     # `kill` unwinds the stack as Ctrl-C does, so child processes and partial files are removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -23,10 +23,10 @@ def write_block(file: BinaryIO, block: Block) -> None:
     """Write stamps exactly, whole numbers without a point, and NaN as an empty cell."""
     values = np.ascontiguousarray(np.hstack(list(block.groups.values()))).round(DECIMALS) + 0.0
     # A JSON array of rows is nearly CSV, and orjson prints numbers far faster than `%` does.
-    text = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2]
-    rows = text.replace(b'.0,', b',').replace(b'null', b'').split(b'],[')
+    text = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)[:-2]
+    rows = (b',' + text).translate(None, b'null[').replace(b'.0,', b',').split(b']')
     lines = zip(block.stamps, rows, strict=True)
-    file.write(b''.join([b'%d.%09d,%b\n' % (t // SECOND, t % SECOND, row) for t, row in lines]))
+    file.write(b''.join([b'%d.%09d%b\n' % (t // SECOND, t % SECOND, row) for t, row in lines]))
 
 
 def _quoted(name: str) -> str:

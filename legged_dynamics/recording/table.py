@@ -54,17 +54,17 @@ class Table:
         self._flat = np.array([foot.flat for foot in robot.feet])
         self._soles = bool(self._flat.any())
         feet, joints = len(robot.feet), len(robot.joint_names)
-        sizes = [7, 6, 3, 6, 3, 6 * feet, 3 * feet, 9 * feet * self._soles, *[joints] * 6]
+        sizes = [7, 6, 3, 6, 3, 6 * feet, 3 * feet, 9 * feet * self._soles, *[joints] * 5]
         self._splits = np.cumsum(sizes)[:-1]
-        self._rows = np.empty((ROWS, sum(sizes)))
         self._unknown = [np.full(size, np.nan) for size in (3, 6 * feet, joints, 0)]
-        self._stamps: list[int] = []
-        self._independent: list[bool] = []
+        self._empty = np.full(sum(sizes), np.nan).tobytes()
+        self._rows: list[tuple[int, bool, Mask]] = []  # stamp, `independent`, measured efforts
+        self._numbers: list[bytes] = []
         self._measures: dict[int, dict[str, float]] = {}
 
     def add(self, estimate: Estimate, measures: dict[str, float] | None = None) -> None:
         if measures:
-            self._measures[len(self._stamps)] = measures
+            self._measures[len(self._rows)] = measures
         no_point, no_wrenches, no_torques, nothing = self._unknown
         sample, state, dynamics = estimate.sample, estimate.state, estimate.dynamics
         wrenches, cop, external = estimate.wrenches, estimate.cop, estimate.external_torques
@@ -82,34 +82,34 @@ class Table:
             no_torques if external is None else external,
             state.positions,
             state.velocities,
-            sample.measured_efforts,
         )
-        np.concatenate(parts, axis=None, out=self._rows[len(self._stamps)])
-        self._close_row(sample.stamp, estimate.source != 'efforts')
+        self._numbers += map(np.ndarray.tobytes, parts)  # far quicker than `np.concatenate`
+        self._close_row(sample, estimate.source != 'efforts')
 
     def add_stale(self, sample: Sample) -> None:
         """Add an empty row, for a sample that had no estimate."""
-        self._rows[len(self._stamps)] = np.nan
-        self._close_row(sample.stamp, False)
+        self._numbers.append(self._empty)
+        self._close_row(sample, False)
 
     def flush(self) -> None:
-        if stamps := self._stamps:
-            groups = self._groups(self._rows[: len(stamps)])
-            self._on_block(Block(stamps, groups, np.array(self._independent), self._measures))
-            self._stamps, self._independent, self._measures = [], [], {}
+        if self._rows:
+            stamps, independent, measured = zip(*self._rows, strict=True)
+            numbers = np.frombuffer(b''.join(self._numbers)).reshape(len(stamps), -1)
+            groups = self._groups(numbers, np.array(measured))
+            self._on_block(Block(list(stamps), groups, np.array(independent), self._measures))
+            self._rows, self._numbers, self._measures = [], [], {}
 
-    def _close_row(self, stamp: int, independent: bool) -> None:
-        self._stamps.append(stamp)
-        self._independent.append(independent)
-        if len(self._stamps) == ROWS:
+    def _close_row(self, sample: Sample, independent: bool) -> None:
+        self._rows.append((sample.stamp, independent, sample.measured_efforts))
+        if len(self._rows) == ROWS:
             self.flush()
 
-    def _groups(self, rows: Array) -> dict[str, Array]:
+    def _groups(self, rows: Array, measured: Mask) -> dict[str, Array]:
         count = len(rows)
         pose, twist, com, momentum, cop, wrenches, feet, axes, *joints = np.split(
             rows, self._splits, axis=1
         )
-        torques, efforts, external, positions, velocities, measured = joints
+        torques, efforts, external, positions, velocities = joints
         wrenches, axes = wrenches.reshape(count, -1, 6), axes.reshape(count, -1, 9)
         axes = axes[:, self._flat] if self._soles else axes
         return {
@@ -123,8 +123,8 @@ class Table:
             'foot': feet,
             'yaw': np.arctan2(axes[:, :, 3], axes[:, :, 0]),
             'torque': torques,
-            'effort': np.where(measured == 1, efforts, np.nan),
-            'external_torque': np.where(measured == 1, external, np.nan),
+            'effort': np.where(measured, efforts, np.nan),
+            'external_torque': np.where(measured, external, np.nan),
             'position': positions,
             'velocity': velocities,
         }
