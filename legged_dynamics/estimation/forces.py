@@ -82,7 +82,6 @@ class EffortForces:
         self._feet = np.nonzero(self._rows)[0]
         self._spread = np.eye(self._rows.size)[:, self._rows.ravel()].copy()
         self._small = 0.05 * robot.weight
-        self._solver = LDLT(len(self._feet))
 
     def weigh(self, unexplained: Array, measured: Mask, dynamics: Dynamics) -> list[float]:
         """Set the problem up, and return the normal forces if every foot may push."""
@@ -104,7 +103,7 @@ class EffortForces:
         return self._solve(matrix, self._target * used)
 
     def _solve(self, matrix: Array, target: Array) -> Array:
-        return self._spread.dot(self._solver.compute(matrix).solve(target)).reshape(-1, 6)
+        return self._spread.dot(LDLT(matrix).solve(target)).reshape(-1, 6)
 
 
 class ModelForces:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pinocchio as pin
 
-from legged_dynamics.arrays import Array
+from legged_dynamics.arrays import Array, joined
 from legged_dynamics.model.robot import Robot
 from legged_dynamics.model.state import State
 
@@ -159,7 +159,7 @@ class Dynamics:
     def foot_frames(self) -> Array:
         """(feet, 4, 3): each contact frame's x, y and z axes, then its origin, in the world."""
         self._centre_jacobians  # noqa: B018 (it places the frames)
-        return _joined(self._views).reshape(-1, 4, 3)
+        return joined(self._views).reshape(-1, 4, 3)
 
     @_Term
     def foot_positions(self) -> Array:
@@ -175,7 +175,7 @@ class Dynamics:
     def foot_quaternions(self) -> Array:
         """The same as quaternions x y z w, (feet, 4)."""
         self._centre_jacobians  # noqa: B018 (it places the frames)
-        return _joined([pin.SE3ToXYZQUAT(pose).data for pose in self._poses]).reshape(-1, 7)[:, 3:]
+        return joined([pin.SE3ToXYZQUAT(pose).data for pose in self._poses]).reshape(-1, 7)[:, 3:]
 
     @_Term
     def foot_twists(self) -> Array:
@@ -219,7 +219,7 @@ class Dynamics:
     def _centroidal(self) -> Array:
         """The CoM, then the momentum: one pass of Pinocchio gives both."""
         pin.computeCentroidalMomentum(self._model, self._data, self._q, self._v)
-        both = _joined(self._centroidal_views)
+        both = joined(self._centroidal_views)
         if not self.robot.floating:
             both[:3], both[3:] = self.robot.with_trunk(both[:3]), self._about_com(both[3:])
         return both
@@ -242,8 +242,3 @@ class Dynamics:
             moving = self._data.com[0]
             momentum[3:] += pin.skew(moving - self.robot.with_trunk(moving)) @ momentum[:3]
         return momentum
-
-
-def _joined(views: list[memoryview]) -> Array:
-    """Do as `np.concatenate`, at half the cost."""
-    return np.frombuffer(bytearray().join(views))

@@ -24,6 +24,7 @@ def write_block(file: BinaryIO, block: Block) -> None:
     values = np.ascontiguousarray(np.hstack(list(block.groups.values()))).round(DECIMALS) + 0.0
     # A JSON array of rows is nearly CSV, and orjson prints numbers far faster than `%` does.
     text = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)[:-2]
+    # With each `null` and `[` deleted, every row starts with the comma that follows its stamp.
     rows = (b',' + text).translate(None, b'null[').replace(b'.0,', b',').split(b']')
     lines = zip(block.stamps, rows, strict=True)
     file.write(b''.join([b'%d.%09d%b\n' % (t // SECOND, t % SECOND, row) for t, row in lines]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from legged_dynamics.arrays import Array, Mask
+from legged_dynamics.arrays import Array, Mask, joined
 from legged_dynamics.estimation.estimate import Estimate
 from legged_dynamics.model import Robot
 from legged_dynamics.sensing.samples import Sample
@@ -83,7 +83,7 @@ class Table:
             state.positions,
             state.velocities,
         )
-        self._numbers += map(np.ndarray.tobytes, parts)  # far quicker than `np.concatenate`
+        self._numbers += map(np.ndarray.tobytes, parts)
         self._close_row(sample, estimate.source != 'efforts')
 
     def add_stale(self, sample: Sample) -> None:
@@ -94,7 +94,7 @@ class Table:
     def flush(self) -> None:
         if self._rows:
             stamps, independent, measured = zip(*self._rows, strict=True)
-            numbers = np.frombuffer(b''.join(self._numbers)).reshape(len(stamps), -1)
+            numbers = joined(self._numbers).reshape(len(stamps), -1)
             groups = self._groups(numbers, np.array(measured))
             self._on_block(Block(list(stamps), groups, np.array(independent), self._measures))
             self._rows, self._numbers, self._measures = [], [], {}
