@@ -1,6 +1,12 @@
 # Each target sets up what it needs in $(VENV). After `make setup`, demo and test need no network.
 
+ifdef ROS_DISTRO
+# rclpy is built for one Python, so pyenv must not swap it for that of .python-version.
+export PYENV_VERSION ?= system
 PYTHON ?= python3
+else
+PYTHON ?= $(or $(shell command -v python$(file < .python-version)),python3)
+endif
 VENV = .venv
 # Where rclpy comes from: the wheels of `jazzy` or `kilted`, or `system` for whatever $(PYTHON) has.
 ROS = $(if $(ROS_DISTRO),system,jazzy)

@@ -15,7 +15,8 @@ setup(
     description=manifest.findtext('description'),
     maintainer=manifest.findtext('maintainer'),
     license=manifest.findtext('license'),
-    python_requires='>=3.10',
+    # A node runs on its ROS's own Python. Pinocchio and ProxSuite have no builds for 3.15 yet.
+    python_requires='>=3.10,<3.15',
     # Folders of data count as packages, so every install carries them. One is a link to config/.
     packages=find_namespace_packages(include=[name, f'{name}.*'], exclude=['*.__pycache__']),
     package_data={'': ['*.*']},
