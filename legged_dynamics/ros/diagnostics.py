@@ -8,12 +8,11 @@ from rclpy.logging import LoggingSeverity
 from rclpy.node import Node
 from rclpy.time import Time
 
-from legged_dynamics.ros.transport import Outlet, log
+from legged_dynamics.ros.transport import DISCOVERY, Outlet, log
 from legged_dynamics.sensing.wire import SECOND
 from legged_dynamics.status import Level, Status
 
 DIAGNOSTICS = 'diagnostic_msgs/msg/DiagnosticArray'
-SETTLING = 2 * SECOND  # until then, inputs are still being found
 LONGEST_PAUSE = 600 * SECOND
 
 
@@ -44,7 +43,7 @@ class Diagnostics:
         self._outlet = Outlet(node, DIAGNOSTICS, '/diagnostics', depth=10)
         self._levels: dict[str, Level] = {}
         self._due = 0
-        self._settled = time.monotonic_ns() + SETTLING
+        self._settled = time.monotonic_ns() + DISCOVERY  # until then, inputs may yet be found
         self._logged: dict[str, Level] = {}
         self._quiet: dict[str, tuple[int, int]] = {}  # until when, and for how long next time
 

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from legged_dynamics.diagnosis.excerpt import stamp_of
 from legged_dynamics.errors import LeggedDynamicsError
 from legged_dynamics.ros.runtime import Runtime, started
-from legged_dynamics.ros.transport import Inlet
+from legged_dynamics.ros.transport import DISCOVERY, Inlet
 from legged_dynamics.sensing.wire import JOINT_STATE, SECOND, STRING, Record, Template
 
 PATIENCE = 10 * SECOND  # for a first message: discovery takes seconds on a busy network
-SETTLED = SECOND  # with no new topic for this long, discovery is over
+SETTLED = SECOND // 2  # while new topics come more often than this, discovery goes on
 SLOWEST = 10  # times slower than the wall clock
 BACKLOG = 4096  # messages for each topic, while the command works on those before
 
@@ -22,13 +22,13 @@ class Listener:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._prefix = runtime.node.get_namespace().rstrip('/') + '/'
-        self._deadline = time.monotonic_ns() + PATIENCE
+        self._joined = time.monotonic_ns()
 
     def topics(self) -> dict[str, str]:
         """Return the topics that others publish, each with its type, once discovery is over."""
         found: dict[str, str] = {}
         now = changed = time.monotonic_ns()
-        while now < changed + SETTLED or (not found and now < self._deadline):
+        while now < max(changed + SETTLED, self._joined + (DISCOVERY if found else PATIENCE)):
             self._runtime.wait([])
             now, latest = time.monotonic_ns(), self.known_topics()
             if latest.keys() - found.keys():
@@ -60,23 +60,27 @@ class Listener:
         )
 
     def messages(self, topics: Mapping[str, str], seconds: float) -> Iterator[Record]:
-        """Yield topic, bytes and arrival in order of arrival, for a time from the first on.
+        """Yield topic, bytes and arrival in order of arrival, until each topic has had its time.
 
         A simulator that runs slowly is heard for longer, until its joints' stamps span that time.
         """
         subscribe = self._runtime.subscribe
         inlets = {topic: subscribe(type, topic, depth=BACKLOG) for topic, type in topics.items()}
         duration, start = round(seconds * SECOND), time.monotonic_ns()
-        heard = first = last = 0
+        unheard, heard, first, last = set(topics), 0, 0, 0
         for batch in self._batches(inlets):
             yield from batch
             now = time.monotonic_ns()
-            if batch:
-                start, heard = start if heard else now, now
             for topic, data, _ in batch:
+                heard = now
+                if topic in unheard:
+                    unheard.remove(topic)
+                    start, first = now, last
                 if topics[topic] == JOINT_STATE:
                     last = stamp_of(data)
                     first = first or last
+            if unheard and now < self._joined + DISCOVERY:
+                continue
             lagging = 0 < last - first < 0.9 * duration and now - heard < 2 * SECOND
             if now - start > (duration * (SLOWEST if lagging else 1) if heard else PATIENCE):
                 return

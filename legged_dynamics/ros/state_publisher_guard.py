@@ -10,9 +10,7 @@ import time
 from contextlib import suppress
 
 from legged_dynamics.ros.runtime import Runtime, started
-
-# Seconds from the driver's appearing until its other nodes have had time to start and be found.
-SETTLING = 3.0
+from legged_dynamics.ros.transport import DISCOVERY
 
 
 def main() -> None:
@@ -32,8 +30,8 @@ def _find_state_publisher(runtime: Runtime) -> str | None:
     subscribers = runtime.node.get_subscriptions_info_by_topic
     while not publishers('joint_states'):
         runtime.wait([])
-    deadline = time.monotonic() + SETTLING
-    while time.monotonic() < deadline:
+    deadline = time.monotonic_ns() + DISCOVERY  # for the driver's other nodes
+    while time.monotonic_ns() < deadline:
         readers, writers = (
             {f'{end.node_namespace.rstrip("/")}/{end.node_name}' for end in ends}
             for ends in (subscribers('joint_states'), publishers('/tf_static'))

@@ -21,6 +21,9 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 # Messages held per topic: a quarter of a second at 1 kHz, to ride out a scheduler's hiccup.
 DEPTH = 256
 RECOUNT, PAUSE = 25_000_000, 5_000_000  # ns
+# ns until a new node has found every running one. Fast DDS greets them before it listens, so it
+# often misses an answer, and then finds that node by its next announcement: one comes every 3 s.
+DISCOVERY = 4_000_000_000
 
 
 def calm_middleware() -> None:

@@ -203,3 +203,35 @@ def test_memory_is_bounded_and_a_late_silence_is_still_seen():
     tracemalloc.stop()
     assert sizes[1] < 2 * sizes[0]
     assert named(checker.findings())[0] == ('silent_topic', 'imu')
+
+
+def begun_late(run, prefix):
+    """Drop the first 60% of one topic, as if its publisher had been found after the others."""
+    track = next(track for topic, track in run.tracks.items() if topic.startswith(prefix))
+    track.keep(slice(len(track.stamps) * 3 // 5, None))
+    return run
+
+
+@pytest.mark.parametrize('late', ['joint_states', 'imu', 'wrench/'])
+@pytest.mark.parametrize('name', runs.WALKS)
+def test_a_topic_that_begins_late_is_no_fault(name, late):
+    findings = begun_late(runs.walk(name), late).check()
+    assert findings.enough
+    assert named(findings) == []
+
+
+def test_a_topic_that_begins_late_is_still_checked():
+    run = runs.walk('go2')
+    run.tracks['imu'].numbers[:, ACCELEROMETER] /= 9.81
+    run.feet['FL_foot'].numbers *= -1
+    findings = begun_late(begun_late(run, 'imu'), 'wrench/FL').check()
+    assert named(findings) == [('imu_units', 'imu'), ('wrench_sign', 'FL_foot')]
+
+
+@pytest.mark.parametrize('seed', range(12))
+def test_topics_may_begin_and_end_at_any_time(seed):
+    run, rng = runs.walk('go2'), np.random.default_rng(seed)
+    for track in run.tracks.values():
+        count = len(track.stamps)
+        track.keep(slice(int(count * rng.random() ** 3), count - int(count * rng.random() ** 9)))
+    assert {kind for kind, _ in named(run.check())} <= {'silent_topic', 'missing_topic'}

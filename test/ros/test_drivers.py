@@ -1,6 +1,7 @@
 """Each driver's dialect over real topics: from `init` to a passing `check` to good estimates."""
 
 import json
+import math
 import subprocess
 import sys
 
@@ -17,7 +18,8 @@ from legged_dynamics.simulation.closed_loop import simulate
 from legged_dynamics.simulation.course import Stage
 from legged_dynamics.simulation.score import Scorer
 
-SPAN = SECOND // 2, 2 * SECOND  # of simulated time, for the scores
+UNDER_WAY = 0.02  # m that the CoM has truly moved when the scored part of a walk begins
+SCORED_FOR = 24 * SECOND // 10
 SCORED = {
     'com': (wire.POINT, 'com'),
     'cop': (wire.POINT, 'cop'),
@@ -40,48 +42,75 @@ def output(probe, process):
     return printed
 
 
-def faults(probe, config, meanwhile, seconds=2):
+def faults(probe, config, seconds=2):
     """Run `check`. On a busy machine the simulation is slow, so it may ask to listen longer."""
     check = command(probe, 'check', '--json', '--config', config, '--duration', str(seconds))
-    probe.wait(lambda: (meanwhile(), check.poll())[1] is not None)
+    probe.wait(lambda: check.poll() is not None)
     if check.returncode == 2 and seconds < 30 and 'too little data' in check.stderr.read():
-        return faults(probe, config, meanwhile, 4 * seconds)
+        return faults(probe, config, 4 * seconds)
     return json.loads(output(probe, check))['faults']
+
+
+class Walk:
+    """Scores the start of a walk, whenever that comes: nodes take up to seconds to connect."""
+
+    def __init__(self):
+        self._scorer, self._origin, self._stamps = Scorer(), None, {}
+        self.start = None
+
+    def add(self, quantity, true, stamp, values):
+        self._scorer.add(quantity, true, stamp, values)
+        self._stamps[quantity, true] = stamp
+        if true and quantity == 'com' and not self.start:
+            self._origin = self._origin or tuple(values[:2])
+            if math.dist(values[:2], self._origin) > UNDER_WAY:
+                self.start = stamp
+
+    def connected(self):
+        return len(self._stamps) == 2 * len(SCORED)
+
+    def done(self):
+        return self.start and min(self._stamps.values()) > self.start + SCORED_FOR
+
+    def score(self):
+        return self._scorer.score(self.start, self.start + SCORED_FOR)
 
 
 def plain_score(parameters, speed):
     """Return the score of the same robot with the same sensors, on plain topics."""
-    scorer = Scorer()
+    walk = Walk()
 
     def add(true, source):
         for quantity in SCORED:
             if (values := getattr(source, quantity)) is not None:
-                scorer.add(quantity, true, source.stamp, values.copy())
+                walk.add(quantity, true, source.stamp, values.copy())
 
-    stages = [Stage(SPAN[1] / SECOND, (speed, 0, 0))]
+    stages = [Stage(0.1), Stage(math.inf, (speed, 0, 0))]
     for tick in simulate(load_robot(parameters), parameters, stages, lambda e: add(False, e)):
         add(True, tick.truth)
-    return scorer.score(*SPAN)
+        if walk.done():
+            return walk.score()
 
 
-class Scoring:
-    """Reads the estimates and the truth. Its subscriptions are what starts the simulator."""
+def watch(probe, speed):
+    """Subscribe, which starts the simulator. Command a walk once the estimates come too."""
+    walk, forward = Walk(), wire.Template(wire.TWIST).write(0, (speed, 0, 0, 0, 0, 0))
+    inlets = [
+        (quantity, true, wire.Reader(type), Inlet(probe.node, type, topic, depth=10**4))
+        for quantity, (type, name) in SCORED.items()
+        for true, topic in ((False, f'dynamics/{name}'), (True, f'simulator/{quantity}'))
+    ]
 
-    def __init__(self, probe):
-        self.scorer, self.stamp = Scorer(), 0
-        self._inlets = [
-            (quantity, true, wire.Reader(type), Inlet(probe.node, type, topic, depth=10**4))
-            for quantity, (type, name) in SCORED.items()
-            for true, topic in ((False, f'dynamics/{name}'), (True, f'simulator/{quantity}'))
-        ]
-
-    def done(self):
-        for quantity, true, reader, inlet in self._inlets:
+    def tend():
+        for quantity, true, reader, inlet in inlets:
             for data, _ in iter(inlet.take, None):
                 template = reader.template(data)
-                self.stamp = max(self.stamp, template.stamp(data))
-                self.scorer.add(quantity, true, template.stamp(data), template.numbers(data))
-        return self.stamp > SPAN[1]
+                walk.add(quantity, true, template.stamp(data), template.numbers(data))
+        if walk.connected():
+            probe.publisher(wire.TWIST, 'lip_planner/cmd_vel').publish(forward)
+
+    probe.node.create_timer(0.05, tend)
+    return walk
 
 
 CASES = {
@@ -107,18 +136,15 @@ def test_from_init_to_estimates_as_good_as_on_plain_topics(driver, tmp_path):
         init = command(probe, 'init', '--duration', '0.7')
         plain = plain_score(load_parameters(None, {**values, 'joints.effort_topic': ''}), speed)
         probe.wait(lambda: init.poll() is not None or probe.node.count_subscribers('joint_states'))
-        scoring = Scoring(probe)
+        walk = watch(probe, speed)
         config.write_text(output(probe, init))
 
         transforms = Inlet(probe.node, wire.TRANSFORMS, '/tf')
-        steering = probe.publisher(wire.TWIST, 'lip_planner/cmd_vel')
-        forward = wire.Template(wire.TWIST).write(0, (speed, 0, 0, 0, 0, 0))
-        probe.node.create_timer(0.05, lambda: steering.publish(forward))
         for node in ('dynamics', 'lip_planner'):
             probe.start(node, config=config)
-        probe.wait(lambda: scoring.done() or scoring.stamp > SECOND // 10)
-        assert faults(probe, config, scoring.done) == []
-        probe.wait(scoring.done)
+        probe.wait(walk.connected)
+        assert faults(probe, config) == []
+        probe.wait(walk.done)
         edges = {
             tuple(wire.Template(wire.TRANSFORMS, like=data).texts)
             for data, _ in iter(transforms.take, None)
@@ -126,7 +152,8 @@ def test_from_init_to_estimates_as_good_as_on_plain_topics(driver, tmp_path):
 
     # Ours only hangs from the driver's tree, in which every link already has its parent.
     assert edges == {(robots.robot(name).base_link, 'dynamics_odom')}
-    score = scoring.scorer.score(*SPAN)
+    score = walk.score()
     assert score.torque_error < 1.2 * plain.torque_error
-    assert score.cop_error < 1.2 * plain.cop_error
+    # A few touch-downs make up most of this one, so it varies by 6% between plain runs (1 σ).
+    assert score.cop_error < 1.35 * plain.cop_error
     assert score.com_error < plain.com_error + 0.005

@@ -61,10 +61,11 @@ class Signals:
         self.measured_efforts = np.any([sample.measured_efforts for sample in samples], axis=0)
 
         imus = [sample.imu for sample in samples]
-        self.imu_mount = next((imu.mount for imu in imus if imu), None)
         self.turning = _column([imu and imu.angular_velocity for imu in imus])
         self.acceleration = _column([imu and imu.acceleration for imu in imus], shrink)
         self.orientation = _column([imu and imu.orientation for imu in imus])
+        upright = self.acceleration is not None or self.orientation is not None
+        self.imu_mount = next((imu.mount for imu in imus if imu and upright), None)
 
         # Scaled, but in each sensor's own axes.
         self.wrenches = _column([sample.wrenches for sample in samples], shrink)
@@ -122,8 +123,9 @@ class Signals:
 
 
 def _column(values: Sequence[Any], shrink: float = 1.0) -> Array | None:
+    """Return an input's values, if it has them in most samples since it began."""
     given = [value is not None for value in values]
-    if 2 * sum(given) <= len(values):
+    if not any(given) or 2 * sum(given) <= len(given) - given.index(True):
         return None
     known = np.array([value for value in values if value is not None])
     column = np.full((len(values), *known.shape[1:]), np.nan)

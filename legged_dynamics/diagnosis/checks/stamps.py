@@ -36,9 +36,12 @@ def skewed_stamps(signals: Signals) -> Results:
     joint_stamps, joint_arrivals = signals.heard.times[trigger]
     leads, skewed = {}, []
     for topic, own in inputs.items():
-        if topic in (trigger, signals.parameters.joints.effort_topic):
+        times = signals.heard.times[topic]
+        # The joints may begin later, or end sooner.
+        beside = (joint_arrivals[0] <= times[1]) & (times[1] <= joint_arrivals[-1])
+        if topic in (trigger, signals.parameters.joints.effort_topic) or not beside.any():
             continue
-        stamps, arrivals = signals.heard.times[topic]
+        stamps, arrivals = times[:, beside]
         expected = np.interp(
             arrivals - joint_arrivals[0],
             joint_arrivals - joint_arrivals[0],
