@@ -235,3 +235,11 @@ def test_topics_may_begin_and_end_at_any_time(seed):
         count = len(track.stamps)
         track.keep(slice(int(count * rng.random() ** 3), count - int(count * rng.random() ** 9)))
     assert {kind for kind, _ in named(run.check())} <= {'silent_topic', 'missing_topic'}
+
+
+def test_a_moment_of_a_walk_does_not_turn_the_imu():
+    for start in np.arange(0.45, 0.65, 0.02):
+        run = runs.walk('go2', feet='none')
+        for track in run.tracks.values():
+            track.keep(abs(track.stamps / SECOND - start - 0.85) < 0.85)
+        assert named(run.check()) == []

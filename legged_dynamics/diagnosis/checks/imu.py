@@ -16,6 +16,7 @@ from legged_dynamics.diagnosis.checks.signals import Signals
 SCALE = 1.25  # a factor that no bias explains
 STEEPEST = math.radians(30)  # ground; a smaller tilt is left to the balance of forces
 ASKEW = math.radians(38)  # about the vertical, which the legs show only roughly
+BRIEF = 2.5  # s: in less, they show it more roughly still
 TURNING = 0.02  # rad/s: less is lost in a gyroscope's bias
 SWAY = 0.08  # m/s², RMS: enough to tell which way the IMU faces
 AGREEMENT = 0.45  # the correlation at which two signals are taken to be one
@@ -153,7 +154,9 @@ def _yaw(motion: Motion, levelling: Array) -> float | None:
     sizes, shared = (rms(abs(a)), rms(abs(b))), np.mean(a.conj() * b)
     least = max(AGREEMENT, 3.0 / math.sqrt(len(a)))  # a short run correlates by chance
     clear = min(sizes) > SWAY and abs(shared) > least * sizes[0] * sizes[1]
-    return float(np.angle(shared)) if clear else None
+    yaw = float(np.angle(shared))
+    doubtful = ASKEW <= abs(yaw) < ASKEW * math.sqrt(BRIEF / motion.blocks.seconds)
+    return yaw if clear and not doubtful else None
 
 
 def _tumbled(motion: Motion) -> bool:
