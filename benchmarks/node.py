@@ -103,7 +103,7 @@ def start():
     """From process start to Talos's first torques, against importing rclpy and Pinocchio."""
     compileall.compile_dir(Path(legged_dynamics.__file__).parent, quiet=1)  # as an install does
     rounds = []
-    for _ in range(ROUNDS):
+    for _ in range(4 * ROUNDS):
         began = time.monotonic()
         subprocess.check_call([sys.executable, '-c', 'import rclpy, pinocchio'])
         imports = time.monotonic() - began
@@ -111,6 +111,7 @@ def start():
             rounds.append((imports, rig.start_up))
     imports, ours = np.median(rounds, axis=0)
     print(f'Imports {imports:.2f} s, first output {ours:.2f} s: {ours / imports:.1f}×')
+    print('Each start:', *(f'{start / imports:.1f}' for _, start in sorted(rounds, key=max)))
 
 
 def main():

@@ -238,8 +238,8 @@ def test_topics_may_begin_and_end_at_any_time(seed):
 
 
 def test_a_moment_of_a_walk_does_not_turn_the_imu():
-    for start in np.arange(0.45, 0.65, 0.02):
-        run = runs.walk('go2', feet='none')
+    for start in range(500, 700, 20):
+        run = runs.walk('go2')
         for track in run.tracks.values():
-            track.keep(abs(track.stamps / SECOND - start - 0.85) < 0.85)
+            track.keep((start * 1e6 < track.stamps) & (track.stamps < (start + 1400) * 1e6))
         assert named(run.check()) == []
