@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import rclpy
 from rclpy.exceptions import NameValidationException
@@ -14,13 +14,15 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from legged_dynamics.errors import ConfigError, LeggedDynamicsError
-from legged_dynamics.model import Robot, load_robot
 from legged_dynamics.parameters import Parameters, updated
 from legged_dynamics.ros.diagnostics import Diagnostics
 from legged_dynamics.ros.settings import Settings, split_arguments
 from legged_dynamics.ros.transport import Inlet, Outlet, Waiter, calm_middleware
 from legged_dynamics.sensing.wire import SECOND, STRING, Template
 from legged_dynamics.status import Level, Status
+
+if TYPE_CHECKING:
+    from legged_dynamics.model import Robot
 
 # Services, `/clock`, diagnostics and Ctrl-C are seen to this often.
 HOUSEKEEPING = SECOND // 10
@@ -77,8 +79,10 @@ class Runtime:
         self.health = health
         return Template(STRING, like=taken[0]).texts[0]
 
-    def robot(self) -> Robot:
+    def robot(self) -> 'Robot':
         """Load the robot from the parameters or, failing those, from `robot_description`."""
+        from legged_dynamics.model import load_robot  # slow, so best done during discovery
+
         parameters = self.parameters
         if not parameters.urdf and not parameters.robot_description:
             parameters = updated(parameters, {'robot_description': self.description()})
