@@ -1,5 +1,6 @@
 """Convex regions of the ground: where the CoP may lie, and where a foot may land."""
 
+import math
 from cmath import phase, rect
 from collections.abc import Sequence
 
@@ -24,29 +25,50 @@ class Region:
         if len(slabs) == 2:
             (axis, x_low, x_high), (_, y_low, y_high) = slabs
             if x_high == x_low or y_high == y_low:
-                along, across = x_high > x_low, y_high > y_low
-                self.even, self.odd = (along + across) / 2, (along - across) / 2 * axis * axis
+                along, across = 0.5 * (x_high > x_low), 0.5 * (y_high > y_low)
+                self.even, self.odd = along + across, (along - across) * axis * axis
 
-    def contains(self, point: complex) -> bool:
-        point = point.conjugate()
-        for normal, low, high in self.slabs:
-            if not low - TINY <= (point * normal).real <= high + TINY:
-                return False
-        return True
+    def nearest(self, point: complex) -> tuple[complex, float, complex]:
+        """Return the nearest point, and `even` and `odd` of its corner, edge or inside."""
+        if len(self.slabs) > 2:
+            return _nearest_in_polygon(self.slabs, point)
+        (axis, x_low, x_high), (_, y_low, y_high) = self.slabs
+        point /= axis
+        x, y = point.real, point.imag
+        along = across = 0.5
+        if not x_low < x < x_high:
+            x, along = x_low if x <= x_low else x_high, 0.0
+        if not y_low < y < y_high:
+            y, across = y_low if y <= y_low else y_high, 0.0
+        return complex(x, y) * axis, along + across, (along - across) * axis * axis
 
     def confine(self, point: complex) -> complex:
-        """Return a box's nearest point, or pull the point into a polygon towards the origin."""
-        mirrored = point.conjugate()
-        if len(self.slabs) == 2:
-            (x, x_low, x_high), (y, y_low, y_high) = self.slabs
-            along, across = (mirrored * x).real, (mirrored * y).real
-            return x * clip(along, x_low, x_high) + y * clip(across, y_low, y_high)
-        scale = 1.0
-        for normal, _, high in self.slabs:
-            distance = (mirrored * normal).real
-            if distance * scale > high:
-                scale = high / distance
-        return point * scale
+        return self.nearest(point)[0]
+
+
+def _nearest_in_polygon(slabs: Sequence[Slab], point: complex) -> tuple[complex, float, complex]:
+    corners = []
+    for normal, _, high in slabs:
+        if (seen := point / normal).real <= high:
+            continue
+        # How far this edge runs each way. A margin may have left nothing of it.
+        back, front = -math.inf, math.inf
+        for other, _, limit in slabs:
+            turn = other / normal
+            room = limit - high * turn.real
+            if turn.imag > TINY:
+                front = min(front, room / turn.imag)
+            elif turn.imag < -TINY:
+                back = max(back, room / turn.imag)
+            elif room < -TINY:
+                back = math.inf
+        if back < seen.imag < front:
+            return complex(high, seen.imag) * normal, 0.5, -0.5 * normal * normal
+        if back <= front:
+            corners.append(complex(high, clip(seen.imag, back, front)) * normal)
+    if not corners:
+        return point, 1.0, 0j
+    return min(corners, key=lambda corner: abs(corner - point)), 0.0, 0j
 
 
 def clip(value: float, low: float, high: float) -> float:
@@ -92,7 +114,7 @@ def support(
         for end in corners:
             normal = (start - end) * (1j / abs(start - end))
             distance = (start.conjugate() * normal).real
-            # The origin stays strictly inside, for `confine` to pull towards.
+            # The origin stays inside, however large the margin.
             slabs.append((normal, -1e20, max(distance - margin, 0.01 * distance)))
             start = end
         return Region(slabs)

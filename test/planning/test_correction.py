@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from scipy.optimize import minimize
+from scipy.optimize import minimize, nnls
 from scipy.spatial import ConvexHull
 
 from legged_dynamics.planning.correction import SOFTNESS, Corrector
-from legged_dynamics.planning.support import centre, support
+from legged_dynamics.planning.support import box, centre, support
 
 
 def random_feet(rng, count):
@@ -24,8 +24,8 @@ def test_the_support_is_the_convex_hull_less_the_margin(seed):
     edges = ConvexHull(np.c_[np.real(corners), np.imag(corners)]).equations
     region = support(feet, [sole] * count, headings, 0.01)
     for x, y in rng.normal(size=(100, 2)) * 0.1:
-        assert region.contains(complex(x, y)) == ((edges @ [x, y, 1]).max() < -0.01)
         confined = region.confine(complex(x, y))
+        assert (abs(confined - complex(x, y)) < 1e-12) == ((edges @ [x, y, 1]).max() < -0.01)
         assert (edges @ [confined.real, confined.imag, 1]).max() < -0.01 + 1e-9
 
 
@@ -69,3 +69,34 @@ def test_the_correction_is_the_optimum_that_another_solver_finds():
         assert min(room(np.array(moves).view(float))) > -1e-9
         assert cost(np.array(moves)) < 1.001 * cost(best.view(complex))
     assert 0 < corrector.constrained < cases
+
+
+def random_region(rng):
+    count, kind = int(rng.integers(1, 7)), rng.integers(3)
+    if kind == 0:  # a foothold's leeway, which need not hold its rest
+        low = complex(*rng.normal(size=2)) * 0.1
+        return box(np.exp(1j * rng.uniform(-3, 3)), low, low + complex(*rng.uniform(0, 0.2, 2)))
+    count, sole = (count, 0j) if kind == 1 else (1 + count % 2, 0.1 + 0.05j)
+    headings = rng.uniform(-3, 3, count) * rng.integers(2)
+    return support(random_feet(rng, count), [sole] * count, headings, 0.02)
+
+
+@pytest.mark.parametrize('seed', range(10))
+def test_only_an_edge_that_pushes_back_holds_a_lever(seed):
+    """These are the conditions of Karush, Kuhn and Tucker, from calm to a hopeless push."""
+    rng = np.random.default_rng(seed)
+    for _ in range(200):
+        levers = [
+            (rng.uniform(0.001, 0.8), 10 ** rng.uniform(-1.5, 1), random_region(rng), rest)
+            for rest in (rng.normal(size=(rng.integers(1, 7), 2)) @ [0.03, 0.03j]).tolist()
+        ]
+        error = complex(*rng.normal(size=2)) * 10 ** rng.uniform(-3, 0.7)
+        pairs = list(zip(levers, Corrector().solve(error, levers), strict=True))
+        price = (error - sum(gain * (x - rest) for (gain, _, _, rest), x in pairs)) / SOFTNESS
+        for (gain, cost, region, rest), x in pairs:
+            gaps = [(n, high - (x / n).real) for n, _, high in region.slabs]
+            gaps += [(-n, (x / n).real - low) for n, low, _ in region.slabs]
+            assert min(gap for _, gap in gaps) > -1e-9
+            normals = [(0.0, 0.0), *((n.real, n.imag) for n, gap in gaps if gap < 1e-9)]
+            pull = gain * price - cost * (x - rest)
+            assert nnls(np.transpose(normals), [pull.real, pull.imag])[1] < 2e-4
