@@ -31,7 +31,10 @@ def calm_middleware() -> None:
 
     By default each publish wakes a timer's thread, which costs a fourteenth of a node's CPU. The
     profile lets that timer run for 50 ms. It also asks for lost messages more often, to make up
-    for the requests that are ignored meanwhile. The library's name tells which dialect it reads.
+    for the requests that are ignored meanwhile. And a node announces itself often for its first
+    3 s, so that those launched with it find it at once; see `DISCOVERY`.
+
+    The library's name tells which dialect it reads.
     """
     variables = {name: f'{name.upper()}_DEFAULT_PROFILES_FILE' for name in ('fastrtps', 'fastdds')}
     if not any(map(os.environ.get, variables.values())):
