@@ -4,8 +4,8 @@
   <participant profile_name="legged_dynamics" is_default_profile="true">
     <rtps><builtin><discovery_config>
       <initialAnnouncements>
-        <count>15</count>
-        <period><sec>0</sec><nanosec>200000000</nanosec></period>
+        <count>30</count>
+        <period><sec>0</sec><nanosec>100000000</nanosec></period>
       </initialAnnouncements>
     </discovery_config></builtin></rtps>
   </participant>
