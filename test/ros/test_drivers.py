@@ -132,9 +132,9 @@ def test_from_init_to_estimates_as_good_as_on_plain_topics(driver, tmp_path):
 
     with Probe() as probe:
         probe.start('simulator', {**values, 'driver': driver, 'simulator.patience': 300})
+        plain = plain_score(load_parameters(None, {**values, 'joints.effort_topic': ''}), speed)
         probe.wait(lambda: probe.node.count_publishers('robot_description'))
         init = command(probe, 'init', '--duration', '0.7')
-        plain = plain_score(load_parameters(None, {**values, 'joints.effort_topic': ''}), speed)
         probe.wait(lambda: init.poll() is not None or probe.node.count_subscribers('joint_states'))
         walk = watch(probe, speed)
         config.write_text(output(probe, init))

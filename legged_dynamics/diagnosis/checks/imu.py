@@ -16,7 +16,7 @@ from legged_dynamics.diagnosis.checks.signals import Signals
 SCALE = 1.25  # a factor that no bias explains
 STEEPEST = math.radians(30)  # ground; a smaller tilt is left to the balance of forces
 ASKEW = math.radians(38)  # about the vertical, which the legs show only roughly
-BRIEF = 2.5  # s: in less, they show it more roughly still
+BRIEF = 2.5  # s: a shorter run needs a wider angle than that
 TURNING = 0.02  # rad/s: less is lost in a gyroscope's bias
 SWAY = 0.08  # m/s², RMS: enough to tell which way the IMU faces
 AGREEMENT = 0.45  # the correlation at which two signals are taken to be one

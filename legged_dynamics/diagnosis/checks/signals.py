@@ -64,8 +64,8 @@ class Signals:
         self.turning = _column([imu and imu.angular_velocity for imu in imus])
         self.acceleration = _column([imu and imu.acceleration for imu in imus], shrink)
         self.orientation = _column([imu and imu.orientation for imu in imus])
-        upright = self.acceleration is not None or self.orientation is not None
-        self.imu_mount = next((imu.mount for imu in imus if imu and upright), None)
+        usable = self.acceleration is not None or self.orientation is not None
+        self.imu_mount = next((imu.mount for imu in imus if imu and usable), None)
 
         # Scaled, but in each sensor's own axes.
         self.wrenches = _column([sample.wrenches for sample in samples], shrink)
