@@ -1,7 +1,7 @@
 """One replan, from state to finished plan, against PlaCo and qpmpc.
 
 Our states are those estimated while a robot walks in MuJoCo and is pushed. `calm` is the mean over
-all replans of the steady walk, and `pushed` over those after the push that an edge constrains. A
+all replans of the steady walk, and `pushed` over those after the push that need ProxSuite. A
 replan counts as finished once its CoP and CoM are known at 32 steps of 50 ms. Rounds alternate
 between the peers and us, and each time is the median over the rounds.
 """

@@ -28,25 +28,16 @@ class Region:
                 along, across = 0.5 * (x_high > x_low), 0.5 * (y_high > y_low)
                 self.even, self.odd = along + across, (along - across) * axis * axis
 
-    def nearest(self, point: complex) -> tuple[complex, float, complex]:
-        """Return the nearest point, and `even` and `odd` of its corner, edge or inside."""
+    def confine(self, point: complex) -> complex:
+        """Return the region's nearest point."""
         if len(self.slabs) > 2:
             return _nearest_in_polygon(self.slabs, point)
         (axis, x_low, x_high), (_, y_low, y_high) = self.slabs
         point /= axis
-        x, y = point.real, point.imag
-        along = across = 0.5
-        if not x_low < x < x_high:
-            x, along = x_low if x <= x_low else x_high, 0.0
-        if not y_low < y < y_high:
-            y, across = y_low if y <= y_low else y_high, 0.0
-        return complex(x, y) * axis, along + across, (along - across) * axis * axis
-
-    def confine(self, point: complex) -> complex:
-        return self.nearest(point)[0]
+        return complex(clip(point.real, x_low, x_high), clip(point.imag, y_low, y_high)) * axis
 
 
-def _nearest_in_polygon(slabs: Sequence[Slab], point: complex) -> tuple[complex, float, complex]:
+def _nearest_in_polygon(slabs: Sequence[Slab], point: complex) -> complex:
     corners = []
     for normal, _, high in slabs:
         if (seen := point / normal).real <= high:
@@ -63,12 +54,10 @@ def _nearest_in_polygon(slabs: Sequence[Slab], point: complex) -> tuple[complex,
             elif room < -TINY:
                 back = math.inf
         if back < seen.imag < front:
-            return complex(high, seen.imag) * normal, 0.5, -0.5 * normal * normal
+            return complex(high, seen.imag) * normal
         if back <= front:
             corners.append(complex(high, clip(seen.imag, back, front)) * normal)
-    if not corners:
-        return point, 1.0, 0j
-    return min(corners, key=lambda corner: abs(corner - point)), 0.0, 0j
+    return min(corners, key=lambda corner: abs(corner - point), default=point)
 
 
 def clip(value: float, low: float, high: float) -> float:
