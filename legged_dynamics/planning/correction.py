@@ -10,16 +10,17 @@ region is in the way the answer is a closed form, and otherwise ProxSuite finds 
 import math
 from cmath import isfinite
 from functools import lru_cache
-from itertools import accumulate
 
 import numpy as np
 from proxsuite import proxqp
 
 from legged_dynamics.arrays import Array
-from legged_dynamics.planning.support import TINY, Region
+from legged_dynamics.planning.support import FAR, TINY, Region
 
 # How far something moves the capture point, what moving it costs, where it may go, and its rest.
 Lever = tuple[float, float, Region, complex]
+# Of a polygon: the index of its first unknown, a unit normal, and the greatest distance along it.
+_Edge = tuple[int, complex, float]
 
 SOFTNESS = 1e-5  # what is left of an error costs its square over this
 
@@ -34,65 +35,79 @@ class Corrector:
         if moves := _unconstrained(error, levers):
             return moves
         self.constrained += 1
-        return self._program(*[len(lever[2].slabs) for lever in levers]).solve(error, levers)
+        price = self._price(error, levers)
+        return [
+            region.confine(rest + price * (gain / cost)) for gain, cost, region, rest in levers
+        ]
+
+    def _price(self, error: complex, levers: list[Lever]) -> complex:
+        """Return the equality's multiplier.
+
+        The unknowns are the error that is left and the moves along each region's axes, all scaled
+        to cost their square. An axis with no room has none, as ProxSuite stalls on equal bounds.
+        """
+        unknowns = _unbounded(math.sqrt(SOFTNESS))
+        edges: list[_Edge] = []
+        for gain, cost, region, rest in levers:
+            scale = math.sqrt(cost)
+            if len(slabs := region.slabs) > 2:
+                first = len(unknowns) // 4
+                edges += [(first, n, (high - (rest / n).real) * scale) for n, _, high in slabs]
+                unknowns += _unbounded(gain / scale)
+                continue
+            for axis, low, high in slabs:
+                at = (rest / axis).real
+                if low == high:
+                    error -= gain * (low - at) * axis
+                else:
+                    axis *= gain / scale
+                    unknowns += axis.real, axis.imag, (low - at) * scale, (high - at) * scale
+        return self._program(len(unknowns) // 4, len(edges)).solve(error, unknowns, edges)
 
 
 class _Program:
-    """The problem for levers with given numbers of slabs, in arrays that one assignment fills.
+    """Minimises |u|² for given numbers of unknowns and of edges."""
 
-    The unknowns are each lever's x and y, then those of the error that is left.
-    """
-
-    def __init__(self, *slabs: int) -> None:
-        size, rows = 2 * len(slabs) + 2, sum(slabs)
-        shapes = (size, size), (size,), (2, size), (2,), (rows, size), (rows,), (rows,)
-        ends = list(accumulate(map(math.prod, shapes), initial=0))
-
-        def split(flat: Array) -> list[Array]:
-            return [flat[ends[k] : ends[k + 1]].reshape(shape) for k, shape in enumerate(shapes)]
-
-        self._numbers = np.zeros(ends[-1])
-        self._arrays = costs, _, sums, *_ = split(self._numbers)
-        costs[-2, -2] = costs[-1, -1] = 1.0
-        sums[0, -2] = sums[1, -1] = math.sqrt(SOFTNESS)
-
-        # Where the numbers that `solve` lists belong.
-        H, g, A, b, C, low, high = split(np.arange(ends[-1]))
-        slots: list[int] = []
-        row = 0
-        for lever, count in enumerate(slabs):
-            x, y = 2 * lever, 2 * lever + 1
-            slots += H[x, x], H[y, y], g[x], g[y], A[0, x], A[1, y]
-            for k in range(row, row := row + count):
-                slots += C[k, x], C[k, y], low[k], high[k]
-        self._slots = np.array([*slots, *b])
-        self._solver = proxqp.dense.QP(size, 2, rows)
+    def __init__(self, size: int, edges: int) -> None:
+        self._identity = np.eye(size)
+        self._numbers = np.zeros(4 * size + 2)
+        self._error, table = self._numbers[-2:], self._numbers[:-2].reshape(size, 4).T
+        self._gains, self._low, self._high = table[:2], table[2], table[3]
+        dense = proxqp.dense
+        kinds = dense.HessianType.Diagonal, dense.DenseBackend.PrimalDualLDLT
+        self._solver = dense.QP(size, 2, edges, True, *kinds)
         settings = self._solver.settings
-        settings.eps_abs, settings.max_iter, settings.max_iter_in = 1e-11, 200, 200
+        settings.eps_abs, settings.eps_rel = 1e-11, 1e-12
+        settings.max_iter = settings.max_iter_in = 200
         # The residuals alone would let it stop with a lever held to an edge that it pulls from.
         settings.check_duality_gap = True
         settings.eps_duality_gap_abs, settings.eps_duality_gap_rel = 1e-10, 1e-13
         # There is always an answer, but ProxSuite would take a large error for proof of none.
         settings.eps_primal_inf = settings.eps_dual_inf = 0.0
+        # The nearly opposite edges of a thin polygon need stiffer penalties than it would allow.
+        settings.mu_min_in, settings.mu_max_in_inv = 1e-12, 1e12
 
-    def solve(self, error: complex, levers: list[Lever]) -> list[complex]:
-        numbers: list[float] = []
-        for gain, cost, region, rest in levers:
-            error += gain * rest
-            numbers += cost, cost, -cost * rest.real, -cost * rest.imag, gain, gain
-            for normal, low, high in region.slabs:
-                numbers += normal.real, normal.imag, low, high
-        numbers += error.real, error.imag
-        self._numbers[self._slots] = np.fromiter(numbers, float, len(numbers))
+    def solve(self, error: complex, unknowns: list[float], edges: list[_Edge]) -> complex:
+        """Each unknown has four numbers: its gain in x and in y, and its bounds."""
+        self._numbers[:] = [*unknowns, error.real, error.imag]
+        normals, limits = self._rows(edges) if edges else (None, None)
+        costs, sums = (self._identity, None), (self._gains, self._error)
+        bounds = normals, None, limits, self._low, self._high
         # It is well scaled, so needs no preconditioner and can start with stiff penalties.
-        self._solver.init(*self._arrays, False, 1e-9, 1e-8, 1e-6)
+        self._solver.init(*costs, *sums, *bounds, False, 1e-9, 1e-8, 1e-6)
         self._solver.solve()
-        # The equality's multiplier places each lever, and never outside its region.
-        price = -complex(*self._solver.results.y)
-        price = price if isfinite(price) else 0j
-        return [
-            region.confine(rest + price * (gain / cost)) for gain, cost, region, rest in levers
-        ]
+        price = -complex(*self._solver.results.y.tolist())
+        return price if isfinite(price) else 0j
+
+    def _rows(self, edges: list[_Edge]) -> tuple[Array, Array]:
+        normals = np.zeros((len(edges), len(self._identity)))
+        for row, (first, normal, _) in enumerate(edges):
+            normals[row, first], normals[row, first + 1] = normal.real, normal.imag
+        return normals, np.array([limit for _, _, limit in edges])
+
+
+def _unbounded(gain: float) -> list[float]:
+    return [gain, 0.0, -FAR, FAR, 0.0, gain, -FAR, FAR]
 
 
 def _unconstrained(error: complex, levers: list[Lever]) -> list[complex] | None:

@@ -5,6 +5,7 @@ from cmath import phase, rect
 from collections.abc import Sequence
 
 TINY = 1e-9  # m
+FAR = 1e20  # no bound, to ProxSuite
 
 Feet = dict[int, complex]  # positions by index
 # A unit normal, and the least and greatest distance along it.
@@ -104,7 +105,7 @@ def support(
             normal = (start - end) * (1j / abs(start - end))
             distance = (start.conjugate() * normal).real
             # The origin stays inside, however large the margin.
-            slabs.append((normal, -1e20, max(distance - margin, 0.01 * distance)))
+            slabs.append((normal, -FAR, max(distance - margin, 0.01 * distance)))
             start = end
         return Region(slabs)
     axis = rect(1.0, phase(corners[1] - corners[0]))
