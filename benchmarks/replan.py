@@ -31,7 +31,7 @@ from legged_dynamics.simulation.course import Stage
 
 PEERS = Path(__file__).parents[1] / 'out' / 'replan_peers'
 REQUIREMENTS = ('placo==0.13.0', 'qpmpc==3.3.0', 'proxsuite==0.8.4')
-STEPS = np.arange(1, 33) * 0.05
+STEPS = [0.05 * step for step in range(1, 33)]
 # Each robot's speed, and the push forward and to the left, in m/s.
 WALKS = {'talos': (0.2, (0.1, 0.25)), 'go2': (0.5, (0.3, 1.0))}
 STEADY, PUSHED, END = 2.0, 4.4, 5.4  # s

@@ -10,6 +10,7 @@ region is in the way the answer is a closed form, and otherwise ProxSuite finds 
 import math
 from cmath import isfinite
 from functools import lru_cache
+from struct import Struct
 
 import numpy as np
 from proxsuite import proxqp
@@ -19,6 +20,8 @@ from legged_dynamics.planning.support import FAR, TINY, Region
 
 # How far something moves the capture point, what moving it costs, where it may go, and its rest.
 Lever = tuple[float, float, Region, complex]
+# How far it moves the capture point in x and in y, and its bounds.
+_Unknown = tuple[float, float, float, float]
 # Of a polygon: the index of its first unknown, a unit normal, and the greatest distance along it.
 _Edge = tuple[int, complex, float]
 
@@ -51,7 +54,7 @@ class Corrector:
         for gain, cost, region, rest in levers:
             scale = math.sqrt(cost)
             if len(slabs := region.slabs) > 2:
-                first = len(unknowns) // 4
+                first = len(unknowns)
                 edges += [(first, n, (high - (rest / n).real) * scale) for n, _, high in slabs]
                 unknowns += _unbounded(gain / scale)
                 continue
@@ -61,8 +64,10 @@ class Corrector:
                     error -= gain * (low - at) * axis
                 else:
                     axis *= gain / scale
-                    unknowns += axis.real, axis.imag, (low - at) * scale, (high - at) * scale
-        return self._program(len(unknowns) // 4, len(edges)).solve(error, unknowns, edges)
+                    unknowns.append(
+                        (axis.real, axis.imag, (low - at) * scale, (high - at) * scale)
+                    )
+        return self._program(len(unknowns), len(edges)).solve(error, unknowns, edges)
 
 
 class _Program:
@@ -70,12 +75,14 @@ class _Program:
 
     def __init__(self, size: int, edges: int) -> None:
         self._identity = np.eye(size)
-        self._numbers = np.zeros(4 * size + 2)
-        self._error, table = self._numbers[-2:], self._numbers[:-2].reshape(size, 4).T
+        self._numbers = numbers = np.zeros(4 * size + 2)
+        self._pack = Struct(f'{len(numbers)}d').pack_into
+        self._error, table = numbers[-2:], numbers[:-2].reshape(4, size)
         self._gains, self._low, self._high = table[:2], table[2], table[3]
         dense = proxqp.dense
         kinds = dense.HessianType.Diagonal, dense.DenseBackend.PrimalDualLDLT
         self._solver = dense.QP(size, 2, edges, True, *kinds)
+        self._multiplier = self._solver.results.y  # a view
         settings = self._solver.settings
         settings.eps_abs, settings.eps_rel = 1e-11, 1e-12
         settings.max_iter = settings.max_iter_in = 200
@@ -87,16 +94,16 @@ class _Program:
         # The nearly opposite edges of a thin polygon need stiffer penalties than it would allow.
         settings.mu_min_in, settings.mu_max_in_inv = 1e-12, 1e12
 
-    def solve(self, error: complex, unknowns: list[float], edges: list[_Edge]) -> complex:
-        """Each unknown has four numbers: its gain in x and in y, and its bounds."""
-        self._numbers[:] = [*unknowns, error.real, error.imag]
+    def solve(self, error: complex, unknowns: list[_Unknown], edges: list[_Edge]) -> complex:
+        xs, ys, lows, highs = zip(*unknowns, strict=True)
+        self._pack(self._numbers, 0, *xs, *ys, *lows, *highs, error.real, error.imag)
         normals, limits = self._rows(edges) if edges else (None, None)
         costs, sums = (self._identity, None), (self._gains, self._error)
         bounds = normals, None, limits, self._low, self._high
         # It is well scaled, so needs no preconditioner and can start with stiff penalties.
         self._solver.init(*costs, *sums, *bounds, False, 1e-9, 1e-8, 1e-6)
         self._solver.solve()
-        price = -complex(*self._solver.results.y.tolist())
+        price = -complex(*self._multiplier.tolist())
         return price if isfinite(price) else 0j
 
     def _rows(self, edges: list[_Edge]) -> tuple[Array, Array]:
@@ -106,8 +113,8 @@ class _Program:
         return normals, np.array([limit for _, _, limit in edges])
 
 
-def _unbounded(gain: float) -> list[float]:
-    return [gain, 0.0, -FAR, FAR, 0.0, gain, -FAR, FAR]
+def _unbounded(gain: float) -> list[_Unknown]:
+    return [(gain, 0.0, -FAR, FAR), (0.0, gain, -FAR, FAR)]
 
 
 def _unconstrained(error: complex, levers: list[Lever]) -> list[complex] | None:
@@ -117,8 +124,9 @@ def _unconstrained(error: complex, levers: list[Lever]) -> list[complex] | None:
     """
     even, odd = SOFTNESS, 0j
     for gain, cost, region, _ in levers:
-        even += region.even * gain * gain / cost
-        odd += region.odd * (gain * gain / cost)
+        ease = gain * gain / cost
+        even += region.even * ease
+        odd += region.odd * ease
     price = (even * error - odd * error.conjugate()) / (even**2 - abs(odd) ** 2)
     mirrored, moves = price.conjugate(), []
     for gain, cost, region, rest in levers:

@@ -1,23 +1,17 @@
 """The linear inverted pendulum under a CoP that is linear between knots.
 
-Of the solutions of `r̈ = ω² (r − p)`, those that stay bounded are
+Between the knots at t₀ and t₁, the solutions of `r̈ = ω² (r − p)` are
 
-    r(t) = p(t) + A exp(−ω t) + Σ κ_k exp(−ω |t − t_k|) / 2ω
+    r(t) = p(t) + behind · exp(−ω (t − t₀)) + ahead · exp(−ω (t₁ − t))
 
-with κ_k the change of the CoP's velocity at knot k. No term grows, so no horizon is too long.
+`ahead` is zero after the last knot, and is worked out backwards from there; `behind` is worked out
+forwards from the CoM. No term grows, so no horizon is too long.
 """
 
-import math
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
-
-from legged_dynamics.arrays import Array
-
-Points: TypeAlias = NDArray[np.complex128]
+from math import exp, inf
 
 
 def capture_weights(times: list[float], frequency: float) -> list[float]:
@@ -25,7 +19,7 @@ def capture_weights(times: list[float], frequency: float) -> list[float]:
     weights = []
     start, decay, before = 0.0, 1.0, 1.0
     for end in times[1:]:
-        next_decay = math.exp(-frequency * end)
+        next_decay = exp(-frequency * end)
         mean = (decay - next_decay) / (frequency * (end - start))
         weights.append(before - mean)
         start, decay, before = end, next_decay, mean
@@ -50,23 +44,30 @@ class Pendulum:
         first, second = self.cops[index - 1 : index + 1]
         return first + (second - first) * ((time - start) / (end - start))
 
-    def sample(self, times: Array) -> tuple[Points, Points, Points]:
-        """Return the CoP, the CoM and the CoM's velocity at some times."""
-        cops, knots = self.cops, [self.frequency * time for time in self.times]
-        # Each knot's κ / 2ω, and A, which puts the CoM at its start.
-        terms, slope, start = [], 0j, self.com - cops[0]
-        for k in range(len(cops) - 1):
-            before, slope = slope, (cops[k + 1] - cops[k]) * (0.5 / (knots[k + 1] - knots[k]))
-            terms.append(slope - before)
-            start -= (slope - before) * math.exp(-knots[k])
-        terms.append(-slope)
-        start += slope * math.exp(-knots[-1])
+    def sample(self, times: Iterable[float]) -> list[complex]:
+        """Return the CoP, the CoM and the CoM's velocity at each of some rising times, in turn."""
+        frequency, com, end = self.frequency, self.com, 0.0
+        stretches = self._stretches()
+        motion: list[complex] = []
+        for time in times:
+            while time >= end:
+                start, end, first, last, slope, ahead, decay = stretches.pop()
+                behind = com - first - ahead * decay
+                com = last + behind * decay + ahead
+            cop = first + slope * (time - start)
+            fading = behind * exp(frequency * (start - time))
+            growing = ahead * exp(frequency * (time - end))
+            motion += cop, cop + fading + growing, slope + (growing - fading) * frequency
+        return motion
 
-        coefficients = np.array(terms)
-        since = (self.frequency * times)[:, None] - knots
-        distance = np.abs(since)
-        decay = np.exp(-distance)
-        cop = distance.dot(coefficients) + (cops[0] + cops[-1]) / 2
-        coefficients[0] += start
-        velocity = np.copysign(1 - decay, since).dot(coefficients) - start
-        return cop, cop + decay.dot(coefficients), velocity * self.frequency
+    def _stretches(self) -> list[tuple[float, float, complex, complex, complex, complex, float]]:
+        """Return them latest first, each with its times, its CoPs and their velocity."""
+        frequency, stretches = self.frequency, []
+        end, last, next_slope, ahead = inf, self.cops[-1], 0j, 0j
+        for start, first in zip(reversed(self.times), reversed(self.cops), strict=True):
+            slope, decay = (last - first) / (end - start), exp(frequency * (start - end))
+            ahead += (next_slope - slope) * (0.5 / frequency)
+            stretches.append((start, end, first, last, slope, ahead, decay))
+            end, last, next_slope = start, first, slope
+            ahead *= decay
+        return stretches

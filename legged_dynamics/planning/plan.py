@@ -84,7 +84,7 @@ class Plan:
         return Trajectory(self.stamp, times, motion, contacts.reshape(-1, len(feet))[phases])
 
     def _write_pendulum(self, motion: Array, seconds: Array) -> None:
-        cop, com, velocity = self.pendulum.sample(seconds)
+        cop, com, velocity = np.array(self.pendulum.sample(seconds.tolist())).reshape(-1, 3).T
         plane = motion.view(complex)[..., 0]
         plane[:, 0, COM], plane[:, 1, COM], plane[:, 0, COP] = com, velocity, cop
         plane[:, 2, COM] = self.pendulum.frequency**2 * (com - cop)

@@ -1,7 +1,7 @@
 """Convex regions of the ground: where the CoP may lie, and where a foot may land."""
 
 import math
-from cmath import phase, rect
+from cmath import rect
 from collections.abc import Sequence
 
 TINY = 1e-9  # m
@@ -35,7 +35,10 @@ class Region:
             return _nearest_in_polygon(self.slabs, point)
         (axis, x_low, x_high), (_, y_low, y_high) = self.slabs
         point /= axis
-        return complex(clip(point.real, x_low, x_high), clip(point.imag, y_low, y_high)) * axis
+        x, y = point.real, point.imag
+        x = x_low if x < x_low else x_high if x > x_high else x
+        y = y_low if y < y_low else y_high if y > y_high else y
+        return (x + y * 1j) * axis
 
 
 def _nearest_in_polygon(slabs: Sequence[Slab], point: complex) -> complex:
@@ -108,9 +111,11 @@ def support(
             slabs.append((normal, -FAR, max(distance - margin, 0.01 * distance)))
             start = end
         return Region(slabs)
-    axis = rect(1.0, phase(corners[1] - corners[0]))
-    back, front = margin - abs(corners[0]), abs(corners[1]) - margin
-    return Region(((axis, back * (back < 0), front * (front > 0)), (axis * 1j, 0.0, 0.0)))
+    back, front = abs(corners[0]) - margin, abs(corners[1]) - margin
+    along = corners[1] - corners[0]
+    axis = along / abs(along) if along else 1 + 0j
+    slab = axis, -back if back > 0.0 else 0.0, front if front > 0.0 else 0.0
+    return Region((slab, (axis * 1j, 0.0, 0.0)))
 
 
 def hull(points: list[complex]) -> list[complex]:
