@@ -60,7 +60,7 @@ MEASURES = {
 class ModelErrors:
     """Give it every estimate. It reports RMS values over about the last `memory` seconds.
 
-    Estimates may also come in bursts of a second or so, to spend less time on a long recording.
+    It reads only the arrays of an estimate, which may be kept, so they can be handed over late.
     """
 
     def __init__(self, robot: Robot, memory: float = 5.0) -> None:

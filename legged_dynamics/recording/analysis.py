@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 
 from legged_dynamics.diagnosis.checks import Checker
 from legged_dynamics.diagnosis.model_errors import ModelErrors
 from legged_dynamics.errors import BagError
-from legged_dynamics.estimation.estimate import Estimate
 from legged_dynamics.pipeline import Pipeline
 from legged_dynamics.recording.output import replacing
 from legged_dynamics.recording.replay import Replay
@@ -17,6 +17,8 @@ from legged_dynamics.recording.table import Block, Table
 from legged_dynamics.recording.verdicts import Verdict
 from legged_dynamics.sensing.wire import Record
 from legged_dynamics.status import Level
+
+BATCH = 1024  # messages that each stage takes at a go, so that its code stays in the CPU's caches
 
 Source = Callable[[Replay, Mapping[str, str]], Iterator[Record]]
 
@@ -28,24 +30,21 @@ def analyze(replay: Replay, folder: Path, source: Source = Replay.messages) -> l
     """
     bag, robot, parameters = replay.bag, replay.robot, replay.parameters
 
-    def on_estimate(estimate: Estimate) -> None:
-        table.add(estimate, errors.update(estimate))
-
     def on_block(block: Block) -> None:
         write_block(spreadsheet, block)
         report.add(block)
 
-    table, report = (
-        Table(robot, on_block),
-        Report(robot, '/'.join(bag.path.resolve().parts[1:][-2:])),
-    )
-    pipeline = Pipeline(robot, parameters, on_estimate, table.add_stale)
     checker, errors = Checker(robot, parameters), ModelErrors(robot, math.inf)
+    table = Table(robot, errors, on_block)
+    report = Report(robot, '/'.join(bag.path.resolve().parts[1:][-2:]))
+    pipeline = Pipeline(robot, parameters, table.add, table.add_stale)
     with replacing(folder) as draft, (draft / 'estimates.csv').open('wb') as spreadsheet:
         write_header(spreadsheet, robot)
-        for topic, data, arrival in source(replay, pipeline.topics):
-            pipeline.receive(topic, data, arrival)
-            checker.receive(topic, data, arrival)
+        messages = source(replay, pipeline.topics)
+        while batch := list(islice(messages, BATCH)):
+            for receive in (pipeline.receive, checker.receive):
+                for topic, data, arrival in batch:
+                    receive(topic, data, arrival)
         pipeline.flush()
         table.flush()
         findings = checker.findings(bag.types)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from legged_dynamics.arrays import Array, Mask, joined
+from legged_dynamics.diagnosis.model_errors import ModelErrors
 from legged_dynamics.estimation.estimate import Estimate
 from legged_dynamics.model import Robot
 from legged_dynamics.sensing.samples import Sample
@@ -49,8 +50,10 @@ def column_names(robot: Robot) -> dict[str, list[str]]:
 class Table:
     """Give it each sample, by `add` or `add_stale`, and call `flush` after the last."""
 
-    def __init__(self, robot: Robot, on_block: Callable[[Block], None]) -> None:
-        self._robot, self._on_block = robot, on_block
+    def __init__(
+        self, robot: Robot, errors: ModelErrors, on_block: Callable[[Block], None]
+    ) -> None:
+        self._robot, self._errors, self._on_block = robot, errors, on_block
         self._flat = np.array([foot.flat for foot in robot.feet])
         self._soles = bool(self._flat.any())
         feet, joints = len(robot.feet), len(robot.joint_names)
@@ -60,11 +63,10 @@ class Table:
         self._empty = np.full(sum(sizes), np.nan).tobytes()
         self._rows: list[tuple[int, bool, Mask]] = []  # stamp, `independent`, measured efforts
         self._numbers: list[bytes] = []
-        self._measures: dict[int, dict[str, float]] = {}
+        self._estimates: dict[int, Estimate] = {}  # by row, for the model errors
 
-    def add(self, estimate: Estimate, measures: dict[str, float] | None = None) -> None:
-        if measures:
-            self._measures[len(self._rows)] = measures
+    def add(self, estimate: Estimate) -> None:
+        self._estimates[len(self._rows)] = estimate
         no_point, no_wrenches, no_torques, nothing = self._unknown
         sample, state, dynamics = estimate.sample, estimate.state, estimate.dynamics
         wrenches, cop, external = estimate.wrenches, estimate.cop, estimate.external_torques
@@ -96,8 +98,13 @@ class Table:
             stamps, independent, measured = zip(*self._rows, strict=True)
             numbers = joined(self._numbers).reshape(len(stamps), -1)
             groups = self._groups(numbers, np.array(measured))
-            self._on_block(Block(list(stamps), groups, np.array(independent), self._measures))
-            self._rows, self._numbers, self._measures = [], [], {}
+            measures = {
+                row: measure
+                for row, estimate in self._estimates.items()
+                if (measure := self._errors.update(estimate))
+            }
+            self._on_block(Block(list(stamps), groups, np.array(independent), measures))
+            self._rows, self._numbers, self._estimates = [], [], {}
 
     def _close_row(self, sample: Sample, independent: bool) -> None:
         self._rows.append((sample.stamp, independent, sample.measured_efforts))
