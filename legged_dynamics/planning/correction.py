@@ -32,6 +32,8 @@ class Corrector:
     def __init__(self) -> None:
         self.constrained = 0  # how many problems have needed ProxSuite
         self._program = lru_cache(64)(_Program)
+        for size in range(2, 15):
+            self._program(size, 0)
 
     def solve(self, error: complex, levers: list[Lever]) -> list[complex]:
         """Return where in its region each lever goes."""

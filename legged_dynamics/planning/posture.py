@@ -2,8 +2,7 @@
 
 import math
 from cmath import phase
-
-import numpy as np
+from itertools import starmap
 
 from legged_dynamics.estimation.bodies import BASE, COM, FEET, Bodies
 from legged_dynamics.planning.tuning import Tuning
@@ -17,14 +16,17 @@ class Posture:
 
     def __init__(self, bodies: Bodies, tuning: Tuning) -> None:
         """Read the bodies, or raise ValueError if their numbers are impossible."""
-        arrays = bodies.poses, bodies.twists, bodies.wrenches
-        if not sum(map(np.vdot, arrays, arrays)) < 1e16:  # NaN fails too
+        poses, twists, wrenches = (
+            bodies.poses.tolist(),
+            bodies.twists.tolist(),
+            bodies.wrenches.tolist(),
+        )
+        if not sum(starmap(math.hypot, poses + twists + wrenches)) < 1e8:  # NaN fails too
             raise ValueError('a number is huge or not finite')
-        poses = bodies.poses.tolist()
         x, y, self.com_height = poses[COM][:3]
         self.com = complex(x, y)
-        self.com_velocity = complex(bodies.twists.item(COM, 0), bodies.twists.item(COM, 1))
-        self.contacts = list(map(any, bodies.wrenches[FEET].tolist()))
+        self.com_velocity = complex(*twists[COM][:2])
+        self.contacts = list(map(any, wrenches[FEET]))
 
         # The base's rotation from upright is a turn about z, (w + iz)², after a tilt, x + iy.
         (_, _, _, x, y, z, w), (ux, uy, uz, uw) = poses[BASE], tuning.upright
