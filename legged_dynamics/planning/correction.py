@@ -20,19 +20,18 @@ from legged_dynamics.planning.support import FAR, TINY, Region
 
 # How far something moves the capture point, what moving it costs, where it may go, and its rest.
 Lever = tuple[float, float, Region, complex]
-# How far it moves the capture point in x and in y, and its bounds.
-_Unknown = tuple[float, float, float, float]
 # Of a polygon: the index of its first unknown, a unit normal, and the greatest distance along it.
 _Edge = tuple[int, complex, float]
 
 SOFTNESS = 1e-5  # what is left of an error costs its square over this
+USUAL = 14  # unknowns, for four knots and two footholds
 
 
 class Corrector:
     def __init__(self) -> None:
         self.constrained = 0  # how many problems have needed ProxSuite
         self._program = lru_cache(64)(_Program)
-        for size in range(2, 15):
+        for size in range(2, USUAL + 1):  # now, rather than at the first push
             self._program(size, 0)
 
     def solve(self, error: complex, levers: list[Lever]) -> list[complex]:
@@ -56,20 +55,18 @@ class Corrector:
         for gain, cost, region, rest in levers:
             scale = math.sqrt(cost)
             if len(slabs := region.slabs) > 2:
-                first = len(unknowns)
+                first = len(unknowns) // 4
                 edges += [(first, n, (high - (rest / n).real) * scale) for n, _, high in slabs]
                 unknowns += _unbounded(gain / scale)
                 continue
             for axis, low, high in slabs:
                 at = (rest / axis).real
                 if low == high:
-                    error -= gain * (low - at) * axis
+                    error -= axis * (gain * (low - at))
                 else:
                     axis *= gain / scale
-                    unknowns.append(
-                        (axis.real, axis.imag, (low - at) * scale, (high - at) * scale)
-                    )
-        return self._program(len(unknowns), len(edges)).solve(error, unknowns, edges)
+                    unknowns += axis.real, axis.imag, (low - at) * scale, (high - at) * scale
+        return self._program(len(unknowns) // 4, len(edges)).solve(error, unknowns, edges)
 
 
 class _Program:
@@ -77,8 +74,9 @@ class _Program:
 
     def __init__(self, size: int, edges: int) -> None:
         self._identity = np.eye(size)
-        self._numbers = numbers = np.zeros(4 * size + 2)
-        self._pack = Struct(f'{len(numbers)}d').pack_into
+        layout = Struct(f'{4 * size + 2}d')
+        self._pack, self._buffer = layout.pack_into, bytearray(layout.size)
+        numbers = np.frombuffer(self._buffer)
         self._error, table = numbers[-2:], numbers[:-2].reshape(4, size)
         self._gains, self._low, self._high = table[:2], table[2], table[3]
         dense = proxqp.dense
@@ -96,9 +94,10 @@ class _Program:
         # The nearly opposite edges of a thin polygon need stiffer penalties than it would allow.
         settings.mu_min_in, settings.mu_max_in_inv = 1e-12, 1e12
 
-    def solve(self, error: complex, unknowns: list[_Unknown], edges: list[_Edge]) -> complex:
-        xs, ys, lows, highs = zip(*unknowns, strict=True)
-        self._pack(self._numbers, 0, *xs, *ys, *lows, *highs, error.real, error.imag)
+    def solve(self, error: complex, unknowns: list[float], edges: list[_Edge]) -> complex:
+        """Each unknown has four numbers: its gain in x and in y, and its bounds."""
+        by_kind = unknowns[::4] + unknowns[1::4] + unknowns[2::4] + unknowns[3::4]
+        self._pack(self._buffer, 0, *by_kind, error.real, error.imag)
         normals, limits = self._rows(edges) if edges else (None, None)
         costs, sums = (self._identity, None), (self._gains, self._error)
         bounds = normals, None, limits, self._low, self._high
@@ -115,8 +114,8 @@ class _Program:
         return normals, np.array([limit for _, _, limit in edges])
 
 
-def _unbounded(gain: float) -> list[_Unknown]:
-    return [(gain, 0.0, -FAR, FAR), (0.0, gain, -FAR, FAR)]
+def _unbounded(gain: float) -> list[float]:
+    return [gain, 0.0, -FAR, FAR, 0.0, gain, -FAR, FAR]
 
 
 def _unconstrained(error: complex, levers: list[Lever]) -> list[complex] | None:
@@ -129,10 +128,10 @@ def _unconstrained(error: complex, levers: list[Lever]) -> list[complex] | None:
         ease = gain * gain / cost
         even += region.even * ease
         odd += region.odd * ease
-    price = (even * error - odd * error.conjugate()) / (even**2 - abs(odd) ** 2)
+    price = (error * even - odd * error.conjugate()) / (even**2 - abs(odd) ** 2)
     mirrored, moves = price.conjugate(), []
     for gain, cost, region, rest in levers:
-        move = rest + (region.even * price + region.odd * mirrored) * (gain / cost)
+        move = rest + (price * region.even + region.odd * mirrored) * (gain / cost)
         if abs(region.confine(move) - move) > TINY:
             return None
         moves.append(move)

@@ -3,8 +3,10 @@
 import math
 from cmath import rect
 from collections.abc import Sequence
+from operator import itemgetter
 
 TINY = 1e-9  # m
+THIN = 1e-3  # m: a polygon with less room would stall ProxSuite
 FAR = 1e20  # no bound, to ProxSuite
 
 Feet = dict[int, complex]  # positions by index
@@ -102,18 +104,31 @@ def support(
             points.append(position)
     corners = hull(points) if len(points) > 2 else points
     if len(corners) > 2:
-        slabs = []
-        start = corners[-1]
-        for end in corners:
-            normal = (start - end) * (1j / abs(start - end))
-            distance = (start.conjugate() * normal).real
-            # The origin stays inside, however large the margin.
-            slabs.append((normal, -FAR, max(distance - margin, 0.01 * distance)))
-            start = end
-        return Region(slabs)
-    back, front = abs(corners[0]) - margin, abs(corners[1]) - margin
+        return _polygon(corners, margin)
     along = corners[1] - corners[0]
     axis = along / abs(along) if along else 1 + 0j
+    return _segment(axis, abs(corners[0]) - margin, abs(corners[1]) - margin)
+
+
+def _polygon(corners: list[complex], margin: float) -> Region:
+    """Where the margin leaves no room beside the origin, return the chord along that edge."""
+    slabs = []
+    start = corners[-1]
+    for end in corners:
+        normal = (start - end) * (1j / abs(start - end))
+        slabs.append((normal, -FAR, (start.conjugate() * normal).real - margin))
+        start = end
+    nearest, _, room = min(slabs, key=itemgetter(2))
+    if room > THIN:
+        return Region(slabs)
+    axis = nearest * 1j
+    ends = [((normal / axis).real, high) for normal, _, high in slabs]
+    back = min((high / -rate for rate, high in ends if rate < -TINY), default=0.0)
+    front = min((high / rate for rate, high in ends if rate > TINY), default=0.0)
+    return _segment(axis, back, front)
+
+
+def _segment(axis: complex, back: float, front: float) -> Region:
     slab = axis, -back if back > 0.0 else 0.0, front if front > 0.0 else 0.0
     return Region((slab, (axis * 1j, 0.0, 0.0)))
 

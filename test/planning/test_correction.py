@@ -42,6 +42,13 @@ def test_a_foot_with_no_room_for_the_margin_is_a_point(sole):
     assert support({0: 1 + 1j}, [sole], [0.0], 0.05).confine(0.2 - 0.1j) == 0
 
 
+def test_a_polygon_with_no_room_across_it_is_its_chord_through_the_centre():
+    feet = dict(enumerate([-0.3 - 0.01j, 0.3 - 0.01j, 0.3 + 0.01j, -0.3 + 0.01j]))
+    region = support(feet, [0j] * 4, [0.0] * 4, 0.05)
+    assert region.confine(1 + 1j) == pytest.approx(0.25)
+    assert region.confine(-0.1 - 1j) == pytest.approx(-0.1)
+
+
 def test_the_correction_is_the_optimum_that_another_solver_finds():
     corrector, cases = Corrector(), 30
     for seed in range(cases):
@@ -81,22 +88,41 @@ def random_region(rng):
     return support(random_feet(rng, count), [sole] * count, headings, 0.02)
 
 
+def random_levers(rng):
+    return [
+        (rng.uniform(0.001, 0.8), 10 ** rng.uniform(-1.5, 1), random_region(rng), rest)
+        for rest in (rng.normal(size=(rng.integers(1, 7), 2)) @ [0.03, 0.03j]).tolist()
+    ]
+
+
+def assert_optimal(corrector, error, levers):
+    """These are the conditions of Karush, Kuhn and Tucker."""
+    pairs = list(zip(levers, corrector.solve(error, levers), strict=True))
+    price = (error - sum(gain * (x - rest) for (gain, _, _, rest), x in pairs)) / SOFTNESS
+    for (gain, cost, region, rest), x in pairs:
+        gaps = [(n, high - (x / n).real) for n, _, high in region.slabs]
+        gaps += [(-n, (x / n).real - low) for n, low, _ in region.slabs]
+        assert min(gap for _, gap in gaps) > -1e-9
+        normals = [(0.0, 0.0), *((n.real, n.imag) for n, gap in gaps if gap < 1e-9)]
+        pull = gain * price - cost * (x - rest)
+        assert nnls(np.transpose(normals), [pull.real, pull.imag])[1] < 2e-4
+
+
 @pytest.mark.parametrize('seed', range(10))
 def test_only_an_edge_that_pushes_back_holds_a_lever(seed):
-    """These are the conditions of Karush, Kuhn and Tucker, from calm to a hopeless push."""
-    rng = np.random.default_rng(seed)
+    """From calm to a hopeless push."""
+    rng, corrector = np.random.default_rng(seed), Corrector()
     for _ in range(200):
-        levers = [
-            (rng.uniform(0.001, 0.8), 10 ** rng.uniform(-1.5, 1), random_region(rng), rest)
-            for rest in (rng.normal(size=(rng.integers(1, 7), 2)) @ [0.03, 0.03j]).tolist()
-        ]
+        levers = random_levers(rng)
         error = complex(*rng.normal(size=2)) * 10 ** rng.uniform(-3, 0.7)
-        pairs = list(zip(levers, Corrector().solve(error, levers), strict=True))
-        price = (error - sum(gain * (x - rest) for (gain, _, _, rest), x in pairs)) / SOFTNESS
-        for (gain, cost, region, rest), x in pairs:
-            gaps = [(n, high - (x / n).real) for n, _, high in region.slabs]
-            gaps += [(-n, (x / n).real - low) for n, low, _ in region.slabs]
-            assert min(gap for _, gap in gaps) > -1e-9
-            normals = [(0.0, 0.0), *((n.real, n.imag) for n, gap in gaps if gap < 1e-9)]
-            pull = gain * price - cost * (x - rest)
-            assert nnls(np.transpose(normals), [pull.real, pull.imag])[1] < 2e-4
+        assert_optimal(corrector, error, levers)
+
+
+@pytest.mark.parametrize('seed', range(5))
+def test_three_feet_nearly_in_a_row_do_not_upset_the_other_levers(seed):
+    rng, corrector = np.random.default_rng(seed), Corrector()
+    for _ in range(100):
+        row = np.array([-0.3, 1j * 10 ** rng.uniform(-7, -2), 0.3]) * np.exp(3j * rng.normal())
+        sliver = support(dict(enumerate(row.tolist())), [0j] * 3, [0.0] * 3, 0.02)
+        levers = [(0.6, 0.2, sliver, 0j), *random_levers(rng)]
+        assert_optimal(corrector, complex(*rng.normal(size=2)) * 10 ** rng.uniform(-3, 0), levers)
