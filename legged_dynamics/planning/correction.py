@@ -91,7 +91,7 @@ class _Program:
         settings.eps_duality_gap_abs, settings.eps_duality_gap_rel = 1e-10, 1e-13
         # There is always an answer, but ProxSuite would take a large error for proof of none.
         settings.eps_primal_inf = settings.eps_dual_inf = 0.0
-        # The nearly opposite edges of a thin polygon need stiffer penalties than it would allow.
+        # The nearly opposite edges of a thin polygon converge slowly under its usual penalties.
         settings.mu_min_in, settings.mu_max_in_inv = 1e-12, 1e12
 
     def solve(self, error: complex, unknowns: list[float], edges: list[_Edge]) -> complex:
