@@ -21,7 +21,7 @@ class Posture:
             bodies.twists.tolist(),
             bodies.wrenches.tolist(),
         )
-        if not sum(starmap(math.hypot, poses + twists + wrenches)) < 1e8:  # NaN fails too
+        if not math.hypot(*starmap(math.hypot, poses + twists + wrenches)) < 1e8:  # NaN fails too
             raise ValueError('a number is huge or not finite')
         x, y, self.com_height = poses[COM][:3]
         self.com = complex(x, y)
