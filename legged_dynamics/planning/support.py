@@ -37,10 +37,7 @@ class Region:
             return _nearest_in_polygon(self.slabs, point)
         (axis, x_low, x_high), (_, y_low, y_high) = self.slabs
         point /= axis
-        x, y = point.real, point.imag
-        x = x_low if x < x_low else x_high if x > x_high else x
-        y = y_low if y < y_low else y_high if y > y_high else y
-        return (x + y * 1j) * axis
+        return complex(clip(point.real, x_low, x_high), clip(point.imag, y_low, y_high)) * axis
 
 
 def _nearest_in_polygon(slabs: Sequence[Slab], point: complex) -> complex:
