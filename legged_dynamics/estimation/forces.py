@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from eigenpy import LDLT
+from eigenpy import LLT
 
 from legged_dynamics.arrays import Array, Mask
 from legged_dynamics.model import Dynamics, Robot
@@ -74,18 +74,22 @@ class EffortForces:
     def __init__(self, robot: Robot) -> None:
         self._rows, self._base = robot.contact_rows, 6 * robot.floating
         lever, length = LEAST_LEVER * robot.leg_length, robot.leg_length
-        self._weights = np.ones(robot.nv)
-        self._weights[: self._base] = np.repeat([lever, lever / length], 3)[: self._base] ** 2
-        damping = np.repeat([lever, lever / length], 3) ** 2 * (0.02 if robot.floating else 1.0)
-        self._damping = np.diag((damping * self._rows)[self._rows])
-        self._joint_weights = self._weights[self._base :]
         self._feet = np.nonzero(self._rows)[0]
+        squares = np.repeat([lever, lever / length], 3) ** 2
+        # A row for each of J's, since broadcasting would cost more than the product.
+        self._weights = np.ones((len(self._feet), robot.nv))
+        self._weights[:, : self._base] = squares[: self._base]
+        self._measured = b''
+        damping = squares * (0.02 if robot.floating else 1.0)
+        self._damping = np.diag((damping * self._rows)[self._rows])
+        self._cholesky = LLT(len(self._feet))
         self._spread = np.eye(self._rows.size)[:, self._rows.ravel()].copy()
         self._small = 0.05 * robot.weight
 
     def weigh(self, unexplained: Array, measured: Mask, dynamics: Dynamics) -> list[float]:
         """Set the problem up, and return the normal forces if every foot may push."""
-        self._joint_weights[:] = measured
+        if measured.tobytes() != self._measured:
+            self._weights[:, self._base :], self._measured = measured, measured.tobytes()
         J = dynamics.contact_jacobian
         weighted = J * self._weights
         self._matrix, self._target = weighted.dot(J.T) + self._damping, weighted.dot(unexplained)
@@ -103,7 +107,7 @@ class EffortForces:
         return self._solve(matrix, self._target * used)
 
     def _solve(self, matrix: Array, target: Array) -> Array:
-        return self._spread.dot(LDLT(matrix).solve(target)).reshape(-1, 6)
+        return self._spread.dot(self._cholesky.compute(matrix).solve(target)).reshape(-1, 6)
 
 
 class ModelForces:
