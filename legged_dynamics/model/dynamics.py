@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import cast
 
 import numpy as np
 import pinocchio as pin
@@ -14,19 +14,16 @@ from legged_dynamics.model.state import State
 WORLD_AXES = pin.LOCAL_WORLD_ALIGNED
 
 
-class _Term:
-    """A property that holds until the next update. `cached_property` takes a lock before 3.12."""
+def _term(compute: Callable[['Dynamics'], Array]) -> Array:
+    """Make a property that holds until the next update. `cached_property` is slower to reset."""
 
-    def __init__(self, compute: Callable[[Any], Array]) -> None:
-        self._compute, self._name, self.__doc__ = compute, compute.__name__, compute.__doc__
-
-    def __get__(self, dynamics: Any, owner: type | None = None) -> Array:
-        if dynamics is None:
-            return self  # type: ignore[return-value]
-        value = self._compute(dynamics)
-        setattr(dynamics, self._name, value)
-        dynamics._known.append(self._name)
+    def get(dynamics: 'Dynamics') -> Array:
+        value = dynamics._known.get(compute)
+        if value is None:
+            value = dynamics._known[compute] = compute(dynamics)
         return value
+
+    return cast(Array, property(get, doc=compute.__doc__))
 
 
 class Dynamics:
@@ -62,14 +59,12 @@ class Dynamics:
         self._blocks = list(
             zip(self._frames, np.split(self._stacked.squeeze(), len(feet)), strict=True)
         )
-        self._known: list[str] = []
+        self._known: dict[object, Array] = {}
         self.update(state or robot.standing_state())
 
     def update(self, state: State) -> 'Dynamics':
         """Move to a state, which is copied."""
         robot = self.robot
-        for name in self._known:
-            delattr(self, name)
         self._known.clear()
         robot.write_joints(self._q, state.positions)
         self.velocity = velocity = np.empty(robot.nv)
@@ -97,22 +92,22 @@ class Dynamics:
         self._centre_jacobians  # noqa: B018 (it places the joints)
         return pin.updateFramePlacement(self._model, self._data, frame)
 
-    @_Term
+    @_term
     def mass_matrix(self) -> Array:
         """`M`, (nv, nv), rotor inertia included."""
         return self._square(pin.crba(self._model, self._data, self._q))
 
-    @_Term
+    @_term
     def coriolis_matrix(self) -> Array:
         """`C`, (nv, nv), with `C + Cᵀ = Ṁ`."""
         return self._square(pin.computeCoriolisMatrix(self._model, self._data, self._q, self._v))
 
-    @_Term
+    @_term
     def generalized_gravity(self) -> Array:
         """`G`, (nv,)."""
         return self.robot.folded(pin.computeGeneralizedGravity(self._model, self._data, self._q))
 
-    @_Term
+    @_term
     def bias_forces(self) -> Array:
         """`h = C q̇ + G`, (nv,). Joint friction is not in it."""
         return self.robot.folded(pin.nonLinearEffects(self._model, self._data, self._q, self._v))
@@ -122,18 +117,18 @@ class Dynamics:
         """The centre of mass in the world, (3,)."""
         return self._centroidal[:3]
 
-    @_Term
+    @_term
     def com_velocity(self) -> Array:
         """Its velocity in world axes, (3,)."""
         return self.centroidal_momentum[:3] / self.robot.mass
 
-    @_Term
+    @_term
     def centroidal_map(self) -> Array:
         """`A`, (6, nv): linear then angular momentum about the CoM, in world axes, per `q̇`."""
         matrix = pin.computeCentroidalMap(self._model, self._data, self._q)
         return self._about_com(self.robot.folded(matrix.reshape(6, -1)))
 
-    @_Term
+    @_term
     def centroidal_drift(self) -> Array:
         """`Ȧ q̇`, (6,)."""
         rate = pin.computeCentroidalMomentumTimeVariation(
@@ -146,7 +141,7 @@ class Dynamics:
         """`A q̇`, (6,)."""
         return self._centroidal[3:]
 
-    @_Term
+    @_term
     def centroidal_inertia(self) -> Array:
         """The whole robot's rotational inertia about its CoM, in world axes, (3, 3)."""
         pin.ccrba(self._model, self._data, self._q, self._v)
@@ -155,45 +150,45 @@ class Dynamics:
         moving = pin.Inertia(self._data.Ig.mass, self._data.com[0], self._data.Ig.inertia)
         return (moving + self._trunk).inertia.copy()
 
-    @_Term
+    @_term
     def foot_frames(self) -> Array:
         """(feet, 4, 3): each contact frame's x, y and z axes, then its origin, in the world."""
         self._centre_jacobians  # noqa: B018 (it places the frames)
         return joined(self._views).reshape(-1, 4, 3)
 
-    @_Term
+    @_term
     def foot_positions(self) -> Array:
         """The contact points in the world, (feet, 3)."""
         return self.foot_frames[:, 3] - self._drops
 
-    @_Term
+    @_term
     def foot_rotations(self) -> Array:
         """The contact frames' axes in the world, (feet, 3, 3)."""
         return self.foot_frames[:, :3].transpose(0, 2, 1)
 
-    @_Term
+    @_term
     def foot_quaternions(self) -> Array:
         """The same as quaternions x y z w, (feet, 4)."""
         self._centre_jacobians  # noqa: B018 (it places the frames)
         return joined([pin.SE3ToXYZQUAT(pose).data for pose in self._poses]).reshape(-1, 7)[:, 3:]
 
-    @_Term
+    @_term
     def foot_twists(self) -> Array:
         """`foot_jacobians @ q̇`, (feet, 6)."""
         return self._all_lowered.dot(self._centre_jacobians.dot(self._v)).reshape(-1, 6)
 
-    @_Term
+    @_term
     def foot_jacobians(self) -> Array:
         """(feet, 6, nv): each foot's velocity at its contact point, then angular; world axes."""
         centres = self._centre_jacobians.reshape(len(self._frames), 6, -1)
         return self.robot.folded(self._lowered @ centres)
 
-    @_Term
+    @_term
     def contact_jacobian(self) -> Array:
         """`J`: the rows of `foot_jacobians` that the ground holds, 3 a point foot and 6 a flat."""
         return self.robot.folded(self._held.dot(self._centre_jacobians))
 
-    @_Term
+    @_term
     def foot_drift(self) -> Array:
         """`J̇ q̇`, (feet, 6): the rate of `foot_jacobians @ q̇` when `q̈` is zero."""
         model, data = self._model, self._data
@@ -215,7 +210,7 @@ class Dynamics:
         about_centres = wrenches.ravel().dot(self._all_lowered)
         return self.robot.folded(about_centres.dot(self._centre_jacobians))
 
-    @_Term
+    @_term
     def _centroidal(self) -> Array:
         """The CoM, then the momentum: one pass of Pinocchio gives both."""
         pin.computeCentroidalMomentum(self._model, self._data, self._q, self._v)
@@ -224,7 +219,7 @@ class Dynamics:
             both[:3], both[3:] = self.robot.with_trunk(both[:3]), self._about_com(both[3:])
         return both
 
-    @_Term
+    @_term
     def _centre_jacobians(self) -> Array:
         model, data = self._model, self._data
         pin.computeJointJacobians(model, data, self._q)
