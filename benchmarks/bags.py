@@ -1,7 +1,7 @@
 """The commands that read a bag, against only deserialising that bag with rosbags.
 
-Each is a whole process, start-up included, timed by the CPU it used. The simulated bags repeat
-one short walk with shifted stamps.
+Each is a whole command, start-up included, timed by the clock and by the CPU that its processes
+used. The simulated bags repeat one short walk with shifted stamps.
 """
 
 import argparse
@@ -38,10 +38,11 @@ with Reader(sys.argv[1]) as reader:
 """
 # A child's peak memory starts at its parent's, so a small process in between measures it.
 MEASURE = """
-import resource, subprocess, sys
+import resource, subprocess, sys, time
+began = time.perf_counter()
 run = subprocess.run(sys.argv[1:], capture_output=True, text=True)
 usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+print(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 sys.exit(run.stderr if run.returncode > 1 or 'Traceback' in run.stderr else 0)
 """
 
@@ -61,11 +62,10 @@ def repeated_walk(config: str, seconds: int, feet: str) -> Iterator[tuple[Messag
             yield Message(message.topic, message.type, data), stamp + shift
 
 
-def measure(*arguments: object) -> tuple[float, float]:
-    """Return the CPU seconds and the peak megabytes of Python run with some arguments."""
+def measure(*arguments: object) -> list[float]:
+    """Run Python. Return its seconds, its CPU seconds and its largest process's peak MB."""
     command = [sys.executable, '-c', MEASURE, sys.executable, *map(str, arguments)]
-    seconds, megabytes = subprocess.check_output(command).split()
-    return float(seconds), float(megabytes)
+    return list(map(float, subprocess.check_output(command).split()))
 
 
 def compare(case: str, commands: list[str], folder: Path) -> None:
@@ -77,7 +77,7 @@ def compare(case: str, commands: list[str], folder: Path) -> None:
     elif (bag := RECORDINGS / case / 'bag').exists():
         options = ['--urdf', str(bag.with_name('robot.urdf')), *RECORDED[case]]
     else:
-        print(f'{case:<12} skipped: ../shared/recordings is absent')
+        print(f'{case:<14} skipped: ../shared/recordings is absent')
         return
     runs = {'rosbags': ['-c', DESERIALISE, str(bag)]}
     for command in commands:
@@ -86,8 +86,9 @@ def compare(case: str, commands: list[str], folder: Path) -> None:
     repeats = 1 if int(seconds or 0) > 60 else 3
     rounds = [[measure(*run) for run in runs.values()] for _ in range(repeats)]
     best = [min(results) for results in zip(*rounds, strict=True)]
-    for name, (used, megabytes) in zip(runs, best, strict=True):
-        print(f'{case:<12} {name:<10} {used:7.2f} {used / best[0][0]:6.1f}× {megabytes:6.0f}')
+    for name, (*times, megabytes) in zip(runs, best, strict=True):
+        ratios = (f'{t:8.2f} {t / peer:6.1f}×' for t, peer in zip(times, best[0], strict=False))
+        print(f'{case:<14} {name:<10}', *ratios, f'{megabytes:6.0f}')
 
 
 def main() -> None:
@@ -98,7 +99,7 @@ def main() -> None:
     parser.add_argument('--commands', nargs='+', default=COMMANDS, choices=COMMANDS)
     parser.add_argument('--keep', type=Path, metavar='DIR', help='keep and reuse the bags there')
     arguments = parser.parse_args()
-    print(f'{"bag":<12} {"command":<10} {"CPU (s)":>7} {"ratio":>7} {"MB":>6}')
+    print(f'{"bag":<14} {"command":<10} time (s)   ratio  CPU (s)   ratio     MB')
     with TemporaryDirectory() as scratch:
         for case in arguments.cases:
             compare(case, arguments.commands, arguments.keep or Path(scratch))

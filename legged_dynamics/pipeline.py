@@ -1,6 +1,6 @@
 """Sensing, checks and estimation joined: the one path for topics, bags and simulations."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from legged_dynamics.diagnosis.monitor import Monitor
 from legged_dynamics.estimation.estimate import Estimate
@@ -10,6 +10,7 @@ from legged_dynamics.parameters import Parameters
 from legged_dynamics.sensing.drivers import wired
 from legged_dynamics.sensing.samples import Sample
 from legged_dynamics.sensing.sensors import Sensors
+from legged_dynamics.sensing.wire import Record
 from legged_dynamics.status import Status
 
 
@@ -38,6 +39,18 @@ class Pipeline:
         """Take in a message of one of `topics`, with the time in ns at which it arrived."""
         self._arrival = arrival
         self.sensors.receive(topic, data, arrival)
+
+    def receive_all(self, records: Iterable[Record]) -> None:
+        """Do as `receive` for each, a stage at a time, so that the CPU's caches hold its code."""
+        samples: list[Sample] = []
+        self.sensors.on_sample = samples.append
+        try:
+            for topic, data, arrival in records:
+                self.receive(topic, data, arrival)
+        finally:
+            self.sensors.on_sample = self._answer
+        for sample in samples:
+            self._answer(sample)
 
     def flush(self) -> None:
         """Answer a sample that is still waiting for an input, as at the end of a bag."""

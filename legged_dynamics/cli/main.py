@@ -5,6 +5,7 @@ Only the chosen one is imported, so none pays for another's libraries or needs t
 """
 
 import argparse
+import atexit
 import gc
 import os
 import signal
@@ -34,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
     # Most of what a command makes is kept, or freed at once: collecting often finds nothing.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # nor do Python's last collections, which take 0.1 s
     # `kill` unwinds the stack as Ctrl-C does, so child processes and partial files are removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

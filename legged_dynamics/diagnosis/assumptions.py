@@ -22,10 +22,10 @@ from legged_dynamics.model import (
     State,
     centre_of_pressure,
 )
+from legged_dynamics.model.pressure import LEAST_LOAD
 from legged_dynamics.model.state import rotation
 
 HEIGHT_MEMORY = 2.0  # s: the LIP's constant height is the mean over about this long
-LEAST_LOAD = 0.05  # of the weight, for a CoP to exist
 
 Terms = dict[str, Array | float]
 
@@ -43,7 +43,7 @@ class Assumptions:
 
     def terms(self, interval: Interval) -> Terms:
         """Return an interval's terms, or none if its forces or the one before it are unknown."""
-        before, (after, inertia) = self._before, self._momenta(interval.last.state)
+        before, (after, inertia) = self._before, self._momenta(interval.end)
         self._before, wrenches = after, interval.wrenches
         if before is None or wrenches is None or not interval.joined:
             return {}

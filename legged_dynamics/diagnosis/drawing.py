@@ -11,6 +11,7 @@ from legged_dynamics.diagnosis import shapes
 from legged_dynamics.diagnosis.shapes import Colour, Shape, faded, outline, ring
 from legged_dynamics.estimation.bodies import COM, FEET, Bodies
 from legged_dynamics.model import Robot, capture_point, centre_of_pressure
+from legged_dynamics.model.pressure import LEAST_LOAD
 from legged_dynamics.model.state import rotation
 from legged_dynamics.planning import Trajectory, trajectory
 from legged_dynamics.planning.support import hull
@@ -20,7 +21,6 @@ LINE, SHAFT, MARK, BALL = 0.008, 0.02, 0.08, 0.11
 CONE, SHARE = 0.22, 0.3  # a friction cone's height; the arrow of a foot's even share of the weight
 LAYER = 0.004  # between marks on the ground, which would flicker in one plane
 
-LEAST_LOAD = 0.05  # of the weight, for a CoP to exist
 SWING_POINTS = 8
 
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from legged_dynamics.arrays import Array
+from legged_dynamics.arrays import Array, Mask
 from legged_dynamics.estimation.estimate import Estimate
 from legged_dynamics.model import Robot, State
 from legged_dynamics.sensing.wire import SECOND
@@ -25,14 +25,18 @@ class Interval:
 
     duration: float  # s
     joined: bool  # it starts where the one before it ended
-    last: Estimate  # at its end. Its properties are no longer valid
     state: State  # half-way
+    end: State
     acceleration: Array  # (nv,)
     wrenches: Array | None
     measured_wrenches: Array | None
     torques: Array | None
     efforts: Array | None
     loads: Array | None
+    # These are of its last sample.
+    source: str
+    measured_efforts: Mask
+    wrench_frames: tuple[int, ...]
 
 
 class Intervals:
@@ -64,14 +68,17 @@ class Intervals:
         return Interval(
             duration,
             joined,
-            estimate,
             _half_way(first, last),
+            last,
             change[self._moving] / duration,
             _mean([each.wrenches for each in within], shares),
             _mean([each.measured_wrenches for each in within], shares),
             _mean([each.torques for each in within], shares),
             _mean([each.sample.efforts for each in within], shares),
             _mean([each.sample.loads for each in within], shares),
+            estimate.source,
+            estimate.sample.measured_efforts,
+            estimate.sample.wrench_frames,
         )
 
 

@@ -26,10 +26,10 @@ class LegErrors:
         leg, state, wrenches = self._legs[self._foot], interval.state, interval.wrenches
         torques = interval.torques
         if wrenches is None or torques is None or self._momentum is None or not interval.joined:
-            self._begin(interval.last.state)
+            self._begin(interval.end)
             return None
         if interval.efforts is not None:
-            torques = np.where(interval.last.sample.measured_efforts, interval.efforts, torques)
+            torques = np.where(interval.measured_efforts, interval.efforts, torques)
         torques = torques - self._robot.losses(state.velocities)
         wrench = wrenches[self._foot]
         if self._robot.floating:  # the model's hip stays upright
@@ -40,9 +40,9 @@ class LegErrors:
         self._count, self._elapsed = self._count + 1, self._elapsed + interval.duration
         if self._count < SPAN:
             return None
-        missed = (_moved(leg, interval.last.state).momentum - self._momentum) / self._elapsed
+        missed = (_moved(leg, interval.end).momentum - self._momentum) / self._elapsed
         self._foot = (self._foot + 1) % len(self._legs)
-        self._begin(interval.last.state)
+        self._begin(interval.end)
         return math.sqrt(missed.dot(missed) / len(missed))
 
     def _begin(self, state: State) -> None:

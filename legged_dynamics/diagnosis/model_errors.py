@@ -8,7 +8,7 @@ import numpy as np
 
 from legged_dynamics.arrays import Array
 from legged_dynamics.diagnosis.assumptions import Assumptions, Terms
-from legged_dynamics.diagnosis.intervals import Intervals
+from legged_dynamics.diagnosis.intervals import Interval, Intervals
 from legged_dynamics.diagnosis.leg_errors import SPAN, LegErrors
 from legged_dynamics.estimation.estimate import Estimate
 from legged_dynamics.model import Robot
@@ -58,14 +58,11 @@ MEASURES = {
 
 
 class ModelErrors:
-    """Give it every estimate. It reports RMS values over about the last `memory` seconds.
-
-    It reads only the arrays of an estimate, which may be kept, so they can be handed over late.
-    """
+    """Give it every estimate. It reports RMS values over about the last `memory` seconds."""
 
     def __init__(self, robot: Robot, memory: float = 5.0) -> None:
         period = max(PERIOD * math.sqrt(robot.leg_length / robot.gravity), 0.01)
-        self._intervals, self._legs = Intervals(robot, period), LegErrors(robot)
+        self.intervals, self._legs = Intervals(robot, period), LegErrors(robot)
         self._assumptions = Assumptions(robot) if robot.floating else None
         self._memory, self._tolerance = memory, 1000 * TOLERANCE * robot.leg_length
         self._window: deque[Array] = deque(maxlen=len(WINDOW))
@@ -75,10 +72,12 @@ class ModelErrors:
 
     def update(self, estimate: Estimate) -> dict[str, float] | None:
         """Return the present size of the `MEASURES` that are new, about every 20 ms."""
-        interval = self._intervals.add(estimate)
-        if interval is None:
-            return None
-        self._source, measures = estimate.source, {}
+        interval = self.intervals.add(estimate)
+        return self.measure(interval) if interval else None
+
+    def measure(self, interval: Interval) -> dict[str, float] | None:
+        """Do the rest of `update`, for a caller that gives the estimates to `intervals` itself."""
+        self._source, measures = interval.source, {}
         if self._assumptions:
             measures = self._smooth(self._assumptions.terms(interval), interval.duration)
         if (torque := self._legs.update(interval)) is not None:

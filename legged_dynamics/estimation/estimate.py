@@ -1,7 +1,6 @@
 """All that is known of the robot at one joint sample."""
 
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 import pinocchio as pin
@@ -10,8 +9,8 @@ from eigenpy import LDLT
 from legged_dynamics.arrays import Array, Mask
 from legged_dynamics.estimation.bodies import BASE, COM, FEET, Bodies
 from legged_dynamics.estimation.quaternions import rotated
-from legged_dynamics.model import Dynamics, State, capture_point, centre_of_pressure
-from legged_dynamics.model.pressure import net_wrench
+from legged_dynamics.model import Dynamics, State, capture_point
+from legged_dynamics.model.pressure import ground_cop, ground_height, net_wrench
 from legged_dynamics.sensing.samples import Sample
 
 
@@ -52,18 +51,14 @@ class Estimate:
     @property
     def ground_height(self) -> float:
         """The mean height of the feet on the ground, or else that of the lowest."""
-        heights = self.dynamics.foot_positions[:, 2].tolist()
-        loads = [] if self.wrenches is None else self.wrenches[:, 2].tolist()
-        down = list(compress(heights, loads))
-        return float(sum(down) / len(down) if down else min(heights))
+        return ground_height(self.dynamics.foot_positions, self.wrenches)
 
     @property
     def cop(self) -> Array | None:
         """The centre of pressure, which is undefined while the feet carry next to nothing."""
-        wrenches, dynamics = self.wrenches, self.dynamics
-        if wrenches is None or sum(wrenches[:, 2].tolist()) < 0.05 * dynamics.robot.weight:
+        if self.wrenches is None:
             return None
-        return centre_of_pressure(dynamics.foot_positions, wrenches, self.ground_height)
+        return ground_cop(self.dynamics.foot_positions, self.wrenches, self.dynamics.robot.weight)
 
     @property
     def capture_point(self) -> Array:

@@ -1,10 +1,13 @@
 """What the ground's forces add up to, and the points that tell whether they keep balance."""
 
 import math
+from itertools import compress
 
 import numpy as np
 
 from legged_dynamics.arrays import Array
+
+LEAST_LOAD = 0.05  # of the weight, for a CoP to exist
 
 
 def net_wrench(points: Array, wrenches: Array, com: Array, weight: float) -> Array:
@@ -30,6 +33,20 @@ def centre_of_pressure(points: Array, wrenches: Array, height: float) -> Array:
     if load <= 0.0:
         return np.array([math.nan, math.nan, height])
     return np.array([x / load, y / load, height])
+
+
+def ground_height(points: Array, wrenches: Array | None) -> float:
+    """Return the mean height of the feet that bear a load, or else that of the lowest."""
+    heights = points[:, 2].tolist()
+    down = [] if wrenches is None else list(compress(heights, wrenches[:, 2].tolist()))
+    return float(sum(down) / len(down) if down else min(heights))
+
+
+def ground_cop(points: Array, wrenches: Array, weight: float) -> Array | None:
+    """Return the CoP at `ground_height`, unless the feet carry next to nothing of a weight."""
+    if sum(wrenches[:, 2].tolist()) >= LEAST_LOAD * weight:
+        return centre_of_pressure(points, wrenches, ground_height(points, wrenches))
+    return None
 
 
 def capture_point(com: Array, com_velocity: Array, height: float, gravity: float) -> Array:

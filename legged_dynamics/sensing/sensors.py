@@ -36,7 +36,7 @@ class Sensors:
         self.odometry = OdometryInput(robot, parameters)
         self._feet = Wrenches(robot, parameters)
         self.wrenches = self._feet.inputs
-        self._on_sample = on_sample
+        self.on_sample = on_sample
         base: list[Input[Any]] = [self.imu, self.odometry] if robot.floating else []
         self._inputs = [item for item in (*self.wrenches, *base) if item.topic]
 
@@ -126,7 +126,7 @@ class Sensors:
             return
         sample.imu, sample.odometry = imu, odometry
         self._feet.fill(sample, slack)
-        self._on_sample(sample)
+        self.on_sample(sample)
 
     def health(self, now: int) -> list[Status]:
         """Report on each input. One that the robot seems simply not to have is no fault."""

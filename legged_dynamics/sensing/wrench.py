@@ -134,11 +134,13 @@ class Wrenches:
     def fill(self, sample: Sample, slack: int) -> None:
         """Add the wrenches to a sample, or the loads if one axis is all that the sensors give."""
         numbers, stamp, readings = [1.0], sample.stamp, self._readings
+        heard = False
         for sensor in self.inputs:
-            if sensor.count:
+            if sensor.count or sensor.dropped:
+                heard = True
                 numbers += sensor.at(stamp, slack) or ()
         if len(numbers) < len(readings):
-            sample.lacks_wrenches = any(sensor.heard for sensor in self.inputs)
+            sample.lacks_wrenches = heard
             return
         self._pack(self._buffer, 0, *numbers)
         if self._lacking or (self._doubtful and sample.efforts is not None):

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from support.bags import record, simulated
 from legged_dynamics.cli.main import main
 from legged_dynamics.model import load_robot
 from legged_dynamics.parameters import load_parameters
+from legged_dynamics.recording import analysis
 from legged_dynamics.recording.analysis import analyze
 from legged_dynamics.recording.bag import Bag
 from legged_dynamics.recording.replay import Replay
@@ -106,6 +108,17 @@ def test_cells_are_empty_while_an_input_is_stale(tmp_path, walk, topic, lost, ke
     assert not empty[(time < 0.25) | (time > 0.8)].any()
     assert (columns[kept] != '').all()
     assert 'samples have no forces or torques' in (tmp_path / 'out/report.html').read_text('utf-8')
+
+
+@pytest.mark.parametrize('seed', range(3))
+def test_the_columns_do_not_depend_on_how_messages_are_batched(tmp_path, walk, monkeypatch, seed):
+    messages = walk[1][: 6 * 300]
+    kept = np.random.default_rng(seed).random(len(messages)) > 0.1 * seed
+    record(tmp_path / 'bag', compress(messages, kept))
+    together = table('bag', *GO2)
+    monkeypatch.setattr(analysis, 'BATCH', 1)
+    for name, column in table('bag', *GO2).items():
+        assert list(column) == list(together[name])
 
 
 def test_other_topic_names_are_listed_and_then_read_by_their_options(tmp_path, start, capsys):

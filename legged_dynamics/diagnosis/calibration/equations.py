@@ -58,7 +58,7 @@ class Equations:
             level = rotation(state.base_pose[3:])[:2].T
             rows[:nv, columns[kinds.TILT]] = dynamics.mass_matrix[:, :3] @ level
         if (efforts := interval.efforts) is not None:
-            used[joints] = interval.last.sample.measured_efforts
+            used[joints] = interval.measured_efforts
             rows[joints, -1] += efforts - robot.losses(state.velocities)
             for kind, values in (
                 (kinds.EFFORTS, -efforts),
@@ -99,7 +99,7 @@ class Equations:
 
     def _add_wrenches(self, rows: Array, used: Mask, interval: Interval, aloft: Mask) -> None:
         columns, nv, dynamics = self.unknowns.columns, self._robot.nv, self._dynamics
-        frames, feet = interval.last.sample.wrench_frames, len(aloft)
+        frames, feet = interval.wrench_frames, len(aloft)
         idle = self._measured(np.zeros((feet, 6)), frames, dynamics)
         axes = np.array([sensor.transform for sensor in self._sensors]).transpose(2, 0, 1)
         to_world = np.stack([self._measured(a.copy(), frames, dynamics) - idle for a in axes], -1)
