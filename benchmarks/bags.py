@@ -47,9 +47,13 @@ sys.exit(run.stderr if run.returncode > 1 or 'Traceback' in run.stderr else 0)
 """
 
 
-def repeated_walk(config: str, seconds: int, feet: str) -> Iterator[tuple[Message, int]]:
+def repeated_walk(
+    config: str, seconds: int, feet: str = 'wrench', imu: str = 'orientation'
+) -> Iterator[tuple[Message, int]]:
     """Yield a walk that starts and ends standing, again and again, each message with its stamp."""
-    parameters = load_parameters(config, {'simulator.sensors.feet': feet})
+    parameters = load_parameters(
+        config, {'simulator.sensors.feet': feet, 'simulator.sensors.imu': imu}
+    )
     robot = load_robot(parameters)
     ticks = simulate(robot, parameters, course(robot, ['stand', 'forward', 'stop']))
     walk = [(message, tick.truth.stamp) for tick in ticks for message in tick.messages]
@@ -69,37 +73,38 @@ def measure(*arguments: object) -> list[float]:
 
 
 def compare(case: str, commands: list[str], folder: Path) -> None:
-    config, seconds, feet, *_ = *case.split(':'), '', ''
-    if seconds:
+    seconds = '0'
+    if ':' in case:
+        config, seconds, *sensors = case.split(':')
         bag, options = folder / case.replace(':', '_'), ['--config', config]
         if not bag.exists():
-            write_bag(bag, repeated_walk(config, int(seconds), feet or 'wrench'))
+            write_bag(bag, repeated_walk(config, int(seconds), *sensors))
     elif (bag := RECORDINGS / case / 'bag').exists():
         options = ['--urdf', str(bag.with_name('robot.urdf')), *RECORDED[case]]
     else:
-        print(f'{case:<14} skipped: ../shared/recordings is absent')
+        print(f'{case:<18} skipped: ../shared/recordings is absent')
         return
     runs = {'rosbags': ['-c', DESERIALISE, str(bag)]}
     for command in commands:
         out = ['--out', str(folder / 'out')] * (command == 'analyze')
         runs[command] = ['-m', 'legged_dynamics.cli', command, str(bag), *options, *out]
-    repeats = 1 if int(seconds or 0) > 60 else 3
+    repeats = 1 if int(seconds) > 60 else 3
     rounds = [[measure(*run) for run in runs.values()] for _ in range(repeats)]
     best = [min(results) for results in zip(*rounds, strict=True)]
     for name, (*times, megabytes) in zip(runs, best, strict=True):
         ratios = (f'{t:8.2f} {t / peer:6.1f}×' for t, peer in zip(times, best[0], strict=False))
-        print(f'{case:<14} {name:<10}', *ratios, f'{megabytes:6.0f}')
+        print(f'{case:<18} {name:<10}', *ratios, f'{megabytes:6.0f}')
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        'cases', nargs='*', default=CASES, help='CONFIG:SECONDS[:FOOT_SENSORS], or a recording'
+        'cases', nargs='*', default=CASES, help='CONFIG:SECONDS[:FEET[:IMU]], or a recording'
     )
     parser.add_argument('--commands', nargs='+', default=COMMANDS, choices=COMMANDS)
     parser.add_argument('--keep', type=Path, metavar='DIR', help='keep and reuse the bags there')
     arguments = parser.parse_args()
-    print(f'{"bag":<14} {"command":<10} time (s)   ratio  CPU (s)   ratio     MB')
+    print(f'{"bag":<18} {"command":<10} time (s)   ratio  CPU (s)   ratio     MB')
     with TemporaryDirectory() as scratch:
         for case in arguments.cases:
             compare(case, arguments.commands, arguments.keep or Path(scratch))
