@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pinocchio as pin
+from eigenpy import LLT
 
 from legged_dynamics.arrays import Array
 from legged_dynamics.estimation.anchors import Anchors
@@ -25,7 +26,13 @@ class FootingBase(Base):
         super().__init__(robot)
         self._dynamics = Dynamics(robot)
         self._bandwidth = SMOOTH * math.sqrt(robot.gravity / robot.leg_length)
-        self._weights = np.repeat([1.0, 0.3 * robot.leg_length], 3) * robot.contact_rows
+        self._soles = [index for index, foot in enumerate(robot.feet) if foot.flat]
+        self._errors, self._rows = (
+            np.zeros((len(robot.feet), 6)),
+            np.flatnonzero(robot.contact_rows),
+        )
+        self._support: list[bool] = []
+        self._still, self._cholesky = np.zeros(6), LLT(6)
         # What the feet leave free, such as rolling about a trot's diagonal, stays as it was.
         self._prior = np.diag(np.repeat([1e-9, (0.02 * robot.leg_length) ** 2], 3))
         # Any three feet lie in a plane. If nothing tells which bear weight, the base must be slow
@@ -53,11 +60,18 @@ class FootingBase(Base):
         self._smooth = self._smooth + self.step
 
     def correct(self, sample: Sample, dynamics: Dynamics, wrenches: Array, dt: float) -> None:
-        holds = list(self._anchors.look(dynamics, wrenches))
-        for place, hold in zip(self._anchors.places, holds, strict=True):
+        support = []
+        for foot, hold in enumerate(self._anchors.look(dynamics, wrenches)):
+            support.append(hold.planted)
             if not hold.held:
-                place[:] = *hold.point[:2], 0.0, hold.heading
-        self._support = [hold.planted for hold in holds]
+                self._anchors.places[foot] = *hold.point[:2], 0.0, hold.heading
+        self._stand_on(support)
+
+    def _stand_on(self, support: list[bool]) -> None:
+        """Weigh each row of the contact Jacobian's base columns."""
+        if support != self._support:
+            weights = np.outer(support, np.repeat([1.0, 0.3 * self._robot.leg_length], 3) ** 2)
+            self._support, self._weights = support, np.outer(weights.take(self._rows), np.ones(6))
 
     def _right(self, dt: float) -> None:
         """Lose a wrong tilt, which would for ever hide the feet that could correct it."""
@@ -74,25 +88,28 @@ class FootingBase(Base):
             heights, forward = dynamics.foot_positions[:, 2], dynamics.foot_rotations[:, :, 0]
             if attempt == 0:
                 needed = 1 if self._robot.feet[heights.argmin()].flat else 3
-                self._support = list(heights <= np.sort(heights)[:needed].max())
+                self._stand_on((heights <= np.sort(heights)[:needed].max()).tolist())
             elif attempt == 6:  # and then on any others that turn out to touch
-                self._support = list(heights < heights.min() + 0.02 * self._robot.leg_length)
+                self._stand_on((heights < heights.min() + 0.02 * self._robot.leg_length).tolist())
             places[:, :2] = dynamics.foot_positions[:, :2]
             places[:, 3] = np.arctan2(forward[:, 1], forward[:, 0])
             self._fit(sample, still, 1.0, self._prior)
 
     def _fit(self, sample: Sample, velocities: Array, share: float, prior: Array) -> None:
         """Find the twist that holds the stance feet still, and move part-way to their anchors."""
-        dynamics = self._dynamics.update(State.at_rest(self.pose, sample.positions))
-        errors = np.zeros(self._weights.shape)
-        errors[:, :3] = self._anchors.places[:, :3] - dynamics.foot_positions
-        for foot, rotation in enumerate(dynamics.foot_rotations):
-            if self._robot.feet[foot].flat:
-                level = pin.rpy.rpyToMatrix(0.0, 0.0, self._anchors.places[foot, 3])
-                errors[foot, 3:] = pin.log3(level @ rotation.T)
-        weights = (self._weights * np.array(self._support)[:, None]).ravel()
-        J = dynamics.foot_jacobians.reshape(len(weights), -1) * weights[:, None]
-        A = J[:, :6]
-        targets = np.array([errors.ravel() * weights, -J[:, 6:] @ velocities])
-        shift, self.twist = np.linalg.solve(A.T @ A + prior, (targets @ A).T).T.copy()
-        self.pose = POSES.integrate(self.pose, shift * share)
+        dynamics = self._dynamics.update(
+            State(self.pose, self._still, sample.positions, velocities)
+        )
+        errors, places = self._errors, self._anchors.places
+        errors[:, :3] = places[:, :3] - dynamics.foot_positions
+        for foot in self._soles:
+            level = pin.rpy.rpyToMatrix(0.0, 0.0, places.item(foot, 3))
+            errors[foot, 3:] = pin.log3(level.dot(dynamics.foot_rotations[foot].T))
+        J = dynamics.contact_jacobian
+        A = J[:, :6].copy()
+        weighted = A * self._weights
+        solve = self._cholesky.compute(weighted.T.dot(A) + prior).solve
+        self.twist = -solve(J.dot(dynamics.velocity).dot(weighted))
+        self.pose = POSES.integrate(
+            self.pose, solve(errors.take(self._rows).dot(weighted)) * share
+        )
