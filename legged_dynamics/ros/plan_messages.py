@@ -131,5 +131,6 @@ def _poses(places: Array) -> Array:
     """Turn x, y, z and yaw into positions and quaternions."""
     poses = np.zeros((*places.shape[:-1], 7))
     poses[..., :3] = places[..., :3]
-    poses[..., 5], poses[..., 6] = np.sin(places[..., 3] / 2), np.cos(places[..., 3] / 2)
+    half = places[..., 3] * 0.5
+    poses[..., 5], poses[..., 6] = np.sin(half), np.cos(half)
     return poses

@@ -99,7 +99,9 @@ class Template:
         self.slots = np.array(self._slots, np.intp)  # where the numbers are in `view()`
         first, count = min(self._slots, default=0), len(self._slots)
         run = self._slots == list(range(first, first + count))
-        self._where = slice(first, first + count) if run else self.slots
+        mask = np.zeros(len(self._floats), bool)  # copied by runs, so faster than indices
+        mask[self.slots] = True
+        self._where = slice(first, first + count) if run else mask
         self._unpack_fixed = _picker(self._fixed).unpack_from
         self._expected = self._unpack_fixed(self._buffer)
         # (data) -> seconds and nanoseconds of each stamp, and the numbers, as one flat tuple
