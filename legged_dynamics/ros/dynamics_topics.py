@@ -57,9 +57,11 @@ class DynamicsTopics:
                 for topic, outlet in self._outlets.items()
                 if outlet.subscribers()
             ]
-        for write, publish in self._wanted:
-            if data := write(estimate):
-                publish(data)
+        # The most urgent goes at once. The rest go together, so DDS's code stays in the caches.
+        for group in self._wanted[:1], self._wanted[1:]:
+            for publish, data in [(publish, write(estimate)) for write, publish in group]:
+                if data:
+                    publish(data)
 
     def _health(self) -> list[Status]:
         inlets = self.feed.inlets
