@@ -104,10 +104,13 @@ class Balance:
         self, shift: complex, index: int, shares: dict[int, float], wholly: int
     ) -> None:
         self.shift += abs(shift)
-        self.centres[index:] = [place + shift for place in self.centres[index:]]
-        self.cops[wholly:] = [cop + shift for cop in self.cops[wholly:]]
+        centres, cops = self.centres, self.cops
+        for step in range(index, len(centres)):
+            centres[step] += shift
+        for knot in range(wholly, len(cops)):
+            cops[knot] += shift
         for knot, share in shares.items():
-            self.cops[knot] += share * shift
+            cops[knot] += shift * share
 
     def _confine(self, deformed: list[int]) -> None:
         """Keep the CoP in the new hull of knots where only some of the feet have moved."""

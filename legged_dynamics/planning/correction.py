@@ -82,7 +82,7 @@ class _Program:
         dense = proxqp.dense
         kinds = dense.HessianType.Diagonal, dense.DenseBackend.PrimalDualLDLT
         self._solver = dense.QP(size, 2, edges, True, *kinds)
-        self._results = self._solver.results
+        self._multiplier = self._solver.results.y  # a view
         settings = self._solver.settings
         settings.eps_abs, settings.eps_rel = 1e-11, 1e-12
         settings.max_iter = settings.max_iter_in = 200
@@ -104,7 +104,7 @@ class _Program:
         # It is well scaled, so needs no preconditioner and can start with stiff penalties.
         self._solver.init(*costs, *sums, *bounds, False, 1e-9, 1e-8, 1e-6)
         self._solver.solve()
-        price = -complex(*self._results.y.tolist())
+        price = -complex(*self._multiplier.tolist())
         return price if isfinite(price) else 0j
 
     def _rows(self, edges: list[_Edge]) -> tuple[Array, Array]:

@@ -5,7 +5,8 @@ Between the knots at t₀ and t₁, the solutions of `r̈ = ω² (r − p)` are
     r(t) = p(t) + behind · exp(−ω (t − t₀)) + ahead · exp(−ω (t₁ − t))
 
 `ahead` is zero after the last knot, and is worked out backwards from there; `behind` is worked out
-forwards from the CoM. No term grows, so no horizon is too long.
+forwards from the CoM. At a knot each gains the same kink: the change of the CoP's velocity, over
+2ω. No term grows, so no horizon is too long.
 """
 
 from bisect import bisect_right
@@ -46,28 +47,29 @@ class Pendulum:
 
     def sample(self, times: Iterable[float]) -> list[complex]:
         """Return the CoP, the CoM and the CoM's velocity at each of some rising times, in turn."""
-        frequency, com, end = self.frequency, self.com, 0.0
-        stretches = self._stretches()
+        frequency, stretches = self.frequency, self._stretches()
+        start, end, first, slope, ahead, decay, kink = stretches.pop()
+        behind = self.com - first - ahead * decay
         motion: list[complex] = []
         for time in times:
             while time >= end:
-                start, end, first, last, slope, ahead, decay = stretches.pop()
-                behind = com - first - ahead * decay
-                com = last + behind * decay + ahead
+                behind = behind * decay + kink
+                start, end, first, slope, ahead, decay, kink = stretches.pop()
             cop = first + slope * (time - start)
             fading = behind * exp(frequency * (start - time))
             growing = ahead * exp(frequency * (time - end))
             motion += cop, cop + fading + growing, slope + (growing - fading) * frequency
         return motion
 
-    def _stretches(self) -> list[tuple[float, float, complex, complex, complex, complex, float]]:
-        """Return them latest first, each with its times, its CoPs and their velocity."""
-        frequency, stretches = self.frequency, []
+    def _stretches(self) -> list[tuple[float, float, complex, complex, complex, float, complex]]:
+        """Return them latest first. `slope` is the CoP's velocity, and `kink` is at the end."""
+        frequency, scale, stretches = self.frequency, 0.5 / self.frequency, []
         end, last, next_slope, ahead = inf, self.cops[-1], 0j, 0j
         for start, first in zip(reversed(self.times), reversed(self.cops), strict=True):
             slope, decay = (last - first) / (end - start), exp(frequency * (start - end))
-            ahead += (next_slope - slope) * (0.5 / frequency)
-            stretches.append((start, end, first, last, slope, ahead, decay))
+            kink = (next_slope - slope) * scale
+            ahead += kink
+            stretches.append((start, end, first, slope, ahead, decay, kink))
             end, last, next_slope = start, first, slope
             ahead *= decay
         return stretches
