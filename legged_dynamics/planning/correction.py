@@ -16,6 +16,7 @@ import numpy as np
 from proxsuite import proxqp
 
 from legged_dynamics.arrays import Array
+from legged_dynamics.errors import LeggedDynamicsError
 from legged_dynamics.planning.support import FAR, TINY, Region
 
 # How far something moves the capture point, what moving it costs, where it may go, and its rest.
@@ -82,7 +83,9 @@ class _Program:
         dense = proxqp.dense
         kinds = dense.HessianType.Diagonal, dense.DenseBackend.PrimalDualLDLT
         self._solver = dense.QP(size, 2, edges, True, *kinds)
-        self._multiplier = self._solver.results.y  # a view
+        self._multiplier = self._solver.results.y
+        if not np.shares_memory(self._multiplier, self._solver.results.y):
+            raise LeggedDynamicsError('ProxSuite is older than 0.7. Upgrade it.')
         settings = self._solver.settings
         settings.eps_abs, settings.eps_rel = 1e-11, 1e-12
         settings.max_iter = settings.max_iter_in = 200

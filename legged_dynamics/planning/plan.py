@@ -42,6 +42,7 @@ class Plan:
         self.ground = ground  # the CoP's z
         self.height = tuning.gravity / pendulum.frequency**2  # the CoM's, over that
         self.shortfall = balance.shortfall
+        self.shift = balance.shift  # how far the footholds were moved, in m
         self.feasible = balance.shortfall < TOLERANCE * tuning.leg_length
         self._now, self._heading, self._arch = schedule.now, schedule.heading, tuning.step_height
         self._steps, self._centres = balance.steps, balance.centres

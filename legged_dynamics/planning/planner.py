@@ -17,7 +17,7 @@ from legged_dynamics.planning.health import Health
 from legged_dynamics.planning.pendulum import Pendulum
 from legged_dynamics.planning.plan import Plan
 from legged_dynamics.planning.posture import LOW, Posture
-from legged_dynamics.planning.recovery import recover
+from legged_dynamics.planning.recovery import brace, recover
 from legged_dynamics.planning.schedule import Schedule
 from legged_dynamics.planning.steering import Steering
 from legged_dynamics.planning.support import clip
@@ -152,9 +152,11 @@ class Planner:
             previous.pendulum.cop((stamp - previous.stamp) / SECOND) if previous else capture_point
         )
 
+        if previous and not posture.fallen:
+            brace(schedule, previous.shift)
         problem = schedule, standing, cop, capture_point, frequency, self._corrector
         balance = Balance(*problem)
-        if not posture.fallen and recover(schedule, balance, capture_point):
+        if not posture.fallen and recover(schedule, balance.shortfall, capture_point):
             balance = Balance(*problem)
         settle(schedule, balance.steps, balance.centres)
         probe = PROBE * tuning.leg_length

@@ -27,6 +27,17 @@ def test_only_adapted_footholds_survive_a_push(name, speed, push, adapts):
     assert adapts or Level.ERROR in levels
 
 
+@pytest.mark.parametrize(('push', 'hurried'), [(0.1, False), (0.7, True)])
+def test_a_push_that_footholds_can_hold_hurries_the_next_plan(push, hurried):
+    walker = PendulumRobot('go2')
+    before = walker.walk(2.1, 0.3)[-1].footsteps[3].touch_down
+    walker.velocity[1] += push
+    first, second = walker.walk(0.04, 0.3)
+    assert first.feasible and second.feasible
+    assert first.footsteps[3].touch_down == pytest.approx(before, abs=1000)
+    assert (second.footsteps[3].touch_down < before - SECOND // 100) == hurried
+
+
 def test_a_standing_robot_steps_out_of_a_push_and_stands_again():
     walker = PendulumRobot('go2')
     walker.walk(0.1)
