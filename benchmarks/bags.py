@@ -25,7 +25,8 @@ RECORDED = {
     'icub_walk': ['--set', 'feet=[l_sole, r_sole]'],
     'leg_hop': ['--set', 'feet=[contact]', '--set', 'base_type=fixed'],
 }
-CASES = ['go2:10', 'talos:10', 'go2:60:none', 'go2:600', *RECORDED]
+CASES = ['go2:10', 'talos:10', 'go2:600', *RECORDED]
+CASES += ['go2:60:none', 'go2:60:wrench:none', 'go2:60:none:none']  # with fewer sensors
 COMMANDS = ['analyze', 'check', 'calibrate']
 DESERIALISE = """
 import sys
