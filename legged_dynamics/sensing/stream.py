@@ -18,6 +18,11 @@ MEMORY = 2 * SECOND  # how long a dropped message stays in the diagnostics
 class Stream(Timeline, Generic[Value]):
     """`key` is the input's parameter group, such as `imu`, which messages name as the cure."""
 
+    __slots__ = (
+        '_credit', '_history', '_owed', '_owed_by', '_problem_arrival', '_timeout', 'dropped',
+        'fresh', 'key', 'problem', 'topic',
+    )  # fmt: skip
+
     def __init__(self, topic: str, key: str, timeout: float, history: int = HISTORY) -> None:
         super().__init__()
         self.topic, self.key = topic, key

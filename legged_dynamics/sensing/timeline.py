@@ -11,6 +11,12 @@ CONFIRMATIONS = 3  # rising stamps in a row that prove a clock was really reset
 class Timeline:
     """Admits rising stamps, follows a clock that was reset, and survives one wild stamp."""
 
+    # Without slots here and in `Stream`, an input has too many attributes for Python's fast path.
+    __slots__ = (
+        '_before_leap', '_suspect', '_suspects', 'arrival', 'count', 'gated', 'period', 'restarts',
+        'stamp',
+    )  # fmt: skip
+
     def __init__(self) -> None:
         self.stamp = self.arrival = 0  # of the newest admitted message, in ns
         self.count = 0
