@@ -24,6 +24,19 @@ MATRICES = (
     'contact_jacobian',
 )
 
+# These take little time to write, so they go out before the others are worked out.
+QUICK = {
+    f'dynamics/{name}'
+    for name in (
+        'estimated_torques',
+        'external_torques',
+        'com',
+        'centroidal_momentum/linear',
+        'centroidal_momentum/angular',
+        'odometry',
+    )
+}
+
 Writer = Callable[[Estimate], bytes | None]  # nothing where an input is stale
 
 

@@ -9,7 +9,7 @@ from legged_dynamics.estimation.estimate import Estimate
 from legged_dynamics.model import Robot
 from legged_dynamics.pipeline import Pipeline
 from legged_dynamics.ros import dynamics_messages
-from legged_dynamics.ros.dynamics_messages import Writer
+from legged_dynamics.ros.dynamics_messages import QUICK, Writer
 from legged_dynamics.ros.feed import Feed
 from legged_dynamics.ros.model_errors import model_errors_output
 from legged_dynamics.ros.runtime import Runtime
@@ -31,7 +31,7 @@ class DynamicsTopics:
         self._pipeline = Pipeline(robot, self._parameters, self._publish)
         self._use_frame('')
         self._outlets = {t: runtime.advertise(o.type, t) for t, o in self._outputs.items()}
-        self._wanted: Sequence[tuple[Writer, Callable[[bytes], None]]] = ()
+        self._wanted: Sequence[list[tuple[Writer, Callable[[bytes], None]]]] = ()
         order = runtime.advertise(wire.JOINT_STATE, 'dynamics/coordinates', latched=True)
         order.publish(dynamics_messages.coordinates(robot))
         self._bridge = (
@@ -52,13 +52,13 @@ class DynamicsTopics:
         if odometry and odometry.world_frame != self._odometry_frame:
             self._use_frame(odometry.world_frame)
         if self._recount.due():
-            self._wanted = [
-                (self._outputs[topic].write, outlet.publish)
-                for topic, outlet in self._outlets.items()
-                if outlet.subscribers()
-            ]
-        # The most urgent goes at once. The rest go together, so DDS's code stays in the caches.
-        for group in self._wanted[:1], self._wanted[1:]:
+            self._wanted = [], []
+            for topic, outlet in self._outlets.items():
+                if outlet.subscribers():
+                    entry = self._outputs[topic].write, outlet.publish
+                    self._wanted[topic not in QUICK].append(entry)
+        # Taking turns with DDS at every message would empty the CPU's caches.
+        for group in self._wanted:
             for publish, data in [(publish, write(estimate)) for write, publish in group]:
                 if data:
                     publish(data)

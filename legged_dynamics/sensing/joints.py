@@ -115,7 +115,7 @@ class Joints:
             values[POSITION],
             values[VELOCITY] if offered[VELOCITY] and filled[VELOCITY] else None,
             values[EFFORT] if offered[EFFORT] and filled[EFFORT] else None,
-            given[EFFORT],
+            self._measured,
             self._hidden,
             reading.leapt,
         )
@@ -148,7 +148,7 @@ class Joints:
     def _survey(self, given: Mask) -> None:
         legs = [joint for joint in self._legs if given[POSITION, joint]]
         np.copyto(self._held, self._values[POSITION], where=self._given[POSITION])
-        self._given = given
+        self._given, self._measured = given, given[EFFORT]
         self._reported |= given[POSITION]
         self._offered = [bool(legs and row[legs].all()) for row in given]
         self._offered[POSITION] &= bool(given[POSITION, self._needed].all())
