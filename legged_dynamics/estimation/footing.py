@@ -27,10 +27,8 @@ class FootingBase(Base):
         self._dynamics = Dynamics(robot)
         self._bandwidth = SMOOTH * math.sqrt(robot.gravity / robot.leg_length)
         self._soles = [index for index, foot in enumerate(robot.feet) if foot.flat]
-        self._errors, self._rows = (
-            np.zeros((len(robot.feet), 6)),
-            np.flatnonzero(robot.contact_rows),
-        )
+        self._errors = np.zeros((len(robot.feet), 6))
+        self._rows = np.flatnonzero(robot.contact_rows)
         self._support: list[bool] = []
         self._still, self._cholesky = np.zeros(6), LLT(6)
         # What the feet leave free, such as rolling about a trot's diagonal, stays as it was.
@@ -97,9 +95,8 @@ class FootingBase(Base):
 
     def _fit(self, sample: Sample, velocities: Array, share: float, prior: Array) -> None:
         """Find the twist that holds the stance feet still, and move part-way to their anchors."""
-        dynamics = self._dynamics.update(
-            State(self.pose, self._still, sample.positions, velocities)
-        )
+        pinned = State(self.pose, self._still, sample.positions, velocities)
+        dynamics = self._dynamics.update(pinned)
         errors, places = self._errors, self._anchors.places
         errors[:, :3] = places[:, :3] - dynamics.foot_positions
         for foot in self._soles:
@@ -110,6 +107,5 @@ class FootingBase(Base):
         weighted = A * self._weights
         solve = self._cholesky.compute(weighted.T.dot(A) + prior).solve
         self.twist = -solve(J.dot(dynamics.velocity).dot(weighted))
-        self.pose = POSES.integrate(
-            self.pose, solve(errors.take(self._rows).dot(weighted)) * share
-        )
+        shift = solve(errors.take(self._rows).dot(weighted))
+        self.pose = POSES.integrate(self.pose, shift * share)

@@ -53,6 +53,7 @@ class Joints:
         self._group: frozenset[int] = frozenset()
         self._reported = np.zeros(len(robot.joint_names), bool)
         self._given = np.zeros((3, len(robot.joint_names)), bool)
+        self._measured = self._given[EFFORT]
         self._values = np.zeros(self._given.shape)  # of the last sample
         self._offered = [False, False, False]
         self._filled = [True, False, False]  # some drivers send zeros for what they do not have
