@@ -42,7 +42,7 @@ def analyze(replay: Replay, folder: Path, source: Source = Replay.messages) -> l
     collector = Collector(robot, errors.intervals)
     report = Report(robot, '/'.join(bag.path.resolve().parts[1:][-2:]))
     pipeline = Pipeline(robot, parameters, collector.add, collector.add_stale)
-    findings, health = Findings([], []), pipeline.health()
+    findings = Findings([], [])
 
     def batches() -> Iterator[list[Record]]:
         nonlocal findings

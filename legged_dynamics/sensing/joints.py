@@ -53,7 +53,6 @@ class Joints:
         self._group: frozenset[int] = frozenset()
         self._reported = np.zeros(len(robot.joint_names), bool)
         self._given = np.zeros((3, len(robot.joint_names)), bool)
-        self._measured = self._given[EFFORT]
         self._values = np.zeros(self._given.shape)  # of the last sample
         self._offered = [False, False, False]
         self._filled = [True, False, False]  # some drivers send zeros for what they do not have
@@ -116,7 +115,7 @@ class Joints:
             values[POSITION],
             values[VELOCITY] if offered[VELOCITY] and filled[VELOCITY] else None,
             values[EFFORT] if offered[EFFORT] and filled[EFFORT] else None,
-            self._measured,
+            given[EFFORT],
             self._hidden,
             reading.leapt,
         )
@@ -149,7 +148,7 @@ class Joints:
     def _survey(self, given: Mask) -> None:
         legs = [joint for joint in self._legs if given[POSITION, joint]]
         np.copyto(self._held, self._values[POSITION], where=self._given[POSITION])
-        self._given, self._measured = given, given[EFFORT]
+        self._given = given
         self._reported |= given[POSITION]
         self._offered = [bool(legs and row[legs].all()) for row in given]
         self._offered[POSITION] &= bool(given[POSITION, self._needed].all())

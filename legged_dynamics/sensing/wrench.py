@@ -136,7 +136,7 @@ class Wrenches:
         numbers, stamp, readings = [1.0], sample.stamp, self._readings
         heard = False
         for sensor in self.inputs:
-            if sensor.count or sensor.dropped:
+            if sensor.heard:
                 heard = True
                 numbers += sensor.at(stamp, slack) or ()
         if len(numbers) < len(readings):
